@@ -54,9 +54,9 @@ pkg_check_modules(RDMA REQUIRED IMPORTED_TARGET libibverbs libibumad libibmad li
 pkg_check_modules(WEB REQUIRED IMPORTED_TARGET libmicrohttpd>=0.9.71 gnutls libcrypt yaml-0.1 zlib)
 
 # The collectors cannot see the exporter's headers, which keeps the dependency one-way.
-file(GLOB_RECURSE collector_sources CONFIGURE_DEPENDS collectors/*.c)
+file(GLOB_RECURSE collector_sources CONFIGURE_DEPENDS lib/*.c collectors/*.c)
 add_library(rdma_collectors STATIC ${collector_sources})
-target_include_directories(rdma_collectors PUBLIC include collectors)
+target_include_directories(rdma_collectors PUBLIC lib include collectors)
 target_link_libraries(rdma_collectors PUBLIC PkgConfig::RDMA)
 
 file(GLOB_RECURSE exporter_sources CONFIGURE_DEPENDS exporter/*.c)

@@ -1,8 +1,8 @@
 /* The columns that rdma_port_* and rdma_fabric_port_* share, so that they cannot drift apart. */
 #include <infiniband/mad.h>
 
+#include "access/sysfs/parse.h"
 #include "rows.h"
-#include "sysfs/parse.h"
 
 #define ERROR(counter) COUNTER("errors_total", link, counter), .kind = #counter
 

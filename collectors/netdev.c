@@ -1,10 +1,10 @@
 /* The netdev collector: each port's interface, and the children, VLANs and bonds on top of it. */
 #include <net/if.h>
 
-#include "netlink/rtnetlink.h"
-#include "sysfs/interface.h"
-#include "sysfs/net_files.h"
-#include "sysfs/parse.h"
+#include "access/netlink/rtnetlink.h"
+#include "access/sysfs/interface.h"
+#include "access/sysfs/net_files.h"
+#include "access/sysfs/parse.h"
 #include "text.h"
 
 #define UPPER "upper_"

@@ -3,7 +3,7 @@
 #include <net/if.h>
 #include <netdb.h>
 
-#include "netlink/rtnetlink.h"
+#include "access/netlink/rtnetlink.h"
 #include "rows.h"
 #include "text.h"
 

@@ -2,8 +2,8 @@
 #include <errno.h>
 #include <infiniband/verbs.h>
 
-#include "netlink/nldev.h"
-#include "sysfs/identity.h"
+#include "access/netlink/nldev.h"
+#include "access/sysfs/identity.h"
 #include "text.h"
 
 #define FIRST_RETRY (10 * SECOND)

@@ -2,11 +2,11 @@
 #include <errno.h>
 #include <limits.h>
 
-#include "netlink/nldev.h"
-#include "proc/cgroup.h"
-#include "proc/thread.h"
-#include "sysfs/inventory.h"
-#include "sysfs/parse.h"
+#include "access/netlink/nldev.h"
+#include "access/proc/cgroup.h"
+#include "access/proc/thread.h"
+#include "access/sysfs/inventory.h"
+#include "access/sysfs/parse.h"
 #include "text.h"
 
 /* All are counted, but only so many described. */

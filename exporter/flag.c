@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
+#include "access/sysfs/parse.h"
 #include "config.h"
-#include "sysfs/parse.h"
 #include "text.h"
 
 #define LONGEST_DURATION (24 * HOUR * 365)

@@ -6,11 +6,11 @@
 #include <sysexits.h>
 #include <unistd.h>
 
+#include "access/mad/discovery.h"
+#include "access/mad/m_key.h"
 #include "commands.h"
 #include "http/auth.h"
 #include "log.h"
-#include "mad/discovery.h"
-#include "mad/m_key.h"
 #include "node_names.h"
 #include "runtime/worker.h"
 #include "text.h"

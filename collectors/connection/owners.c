@@ -1,6 +1,6 @@
 #include "connection/owners.h"
 
-#include "proc/cgroup.h"
+#include "access/proc/cgroup.h"
 #include "text.h"
 
 static const struct label keys[] = {

@@ -2,7 +2,7 @@
 #ifndef CONNECTION_OWNERS_H
 #define CONNECTION_OWNERS_H
 
-#include "netlink/nldev.h"
+#include "access/netlink/nldev.h"
 
 /*
  * Adds workload rows for the objects, which it reorders. Without --collector.connection.workloads

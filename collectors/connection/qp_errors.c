@@ -1,6 +1,6 @@
 #include "connection/qp_errors.h"
 
-#include "proc/cgroup.h"
+#include "access/proc/cgroup.h"
 #include "text.h"
 
 #define QP_STATE_ERROR 6

@@ -2,7 +2,7 @@
 #ifndef CONNECTION_QP_ERRORS_H
 #define CONNECTION_QP_ERRORS_H
 
-#include "netlink/nldev.h"
+#include "access/netlink/nldev.h"
 
 /*
  * Adds rows for the users' queue pairs among `objects` that were in error in the device's last

@@ -5,7 +5,7 @@
 #ifndef FABRIC_SWEEP_H
 #define FABRIC_SWEEP_H
 
-#include "mad/subnet.h"
+#include "access/mad/subnet.h"
 
 enum presence {
 	UNASKED,

@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
-#include "sysfs/files.h"
-#include "sysfs/parse.h"
+#include "access/sysfs/files.h"
+#include "access/sysfs/parse.h"
 #include "text.h"
 
 void fields_add(struct fields *fields, const struct column *column, size_t offset,

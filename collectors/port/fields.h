@@ -2,7 +2,7 @@
 #ifndef PORT_FIELDS_H
 #define PORT_FIELDS_H
 
-#include "sysfs/attribute.h"
+#include "access/sysfs/attribute.h"
 
 struct field {
 	const struct column *column;

@@ -4,8 +4,8 @@
 #include <limits.h>
 #include <stdlib.h>
 
-#include "sysfs/files.h"
-#include "sysfs/parse.h"
+#include "access/sysfs/files.h"
+#include "access/sysfs/parse.h"
 #include "text.h"
 
 /*

@@ -2,8 +2,8 @@
 #ifndef PORT_HW_COUNTERS_H
 #define PORT_HW_COUNTERS_H
 
+#include "access/sysfs/attribute.h"
 #include "rows.h"
-#include "sysfs/attribute.h"
 
 /* The metric's part of a file's name: "ip4InOctets" gives "ip4_in_octets". */
 void hw_counter_name(char *name, size_t size, const char *file);

@@ -2,10 +2,10 @@
 #include <limits.h>
 #include <stdlib.h>
 
+#include "access/sysfs/identity.h"
+#include "access/sysfs/interface.h"
 #include "port/prerequisites.h"
 #include "port/traffic.h"
-#include "sysfs/identity.h"
-#include "sysfs/interface.h"
 #include "text.h"
 
 static const char *const cm_messages[] = {

@@ -1,6 +1,6 @@
 #include "port/prerequisites.h"
 
-#include "sysfs/files.h"
+#include "access/sysfs/files.h"
 #include "text.h"
 
 static const struct label keys[] = {

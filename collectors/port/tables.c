@@ -1,7 +1,7 @@
 /* The port collector's column tables. */
+#include "access/sysfs/parse.h"
 #include "port/hw_counters.h"
 #include "rows.h"
-#include "sysfs/parse.h"
 
 const struct table host_table = {
 	.prefix = "rdma_",

@@ -1,7 +1,7 @@
 #include "port/traffic.h"
 
-#include "sysfs/files.h"
-#include "sysfs/identity.h"
+#include "access/sysfs/files.h"
+#include "access/sysfs/identity.h"
 
 /* Omni-Path counts 8-byte flits. That is read from the driver's source, not measured. */
 #define FLITS 3

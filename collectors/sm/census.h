@@ -2,7 +2,7 @@
 #ifndef SM_CENSUS_H
 #define SM_CENSUS_H
 
-#include "mad/local_port.h"
+#include "access/mad/local_port.h"
 
 struct manager {
 	struct reading guid, node_guid;

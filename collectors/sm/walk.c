@@ -2,7 +2,7 @@
 #include <errno.h>
 #include <stdlib.h>
 
-#include "mad/subnet.h"
+#include "access/mad/subnet.h"
 #include "sm/census.h"
 #include "text.h"
 

@@ -11,8 +11,8 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "access/sysfs/attribute.h"
 #include "http/gzip.h"
-#include "sysfs/attribute.h"
 #include "text.h"
 
 static double cpu_seconds(void)

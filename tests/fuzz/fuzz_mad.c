@@ -1,7 +1,7 @@
 /* By its first byte: a reply to a request of one class, or a series of discoveries' surveys. */
+#include "access/mad/topology.h"
 #include "fabric/counters.h"
 #include "fuzz.h"
-#include "mad/topology.h"
 #include "sm/census.h"
 
 #define AT_ATTRIBUTE 16

@@ -1,7 +1,7 @@
 /* A netlink datagram, handed to each decoder in turn. */
+#include "access/netlink/nldev.h"
+#include "access/netlink/rtnetlink.h"
 #include "fuzz.h"
-#include "netlink/nldev.h"
-#include "netlink/rtnetlink.h"
 
 #define ROOM 3
 

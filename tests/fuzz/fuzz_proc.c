@@ -1,7 +1,7 @@
 /* A thread's stat, status, wchan and cgroup files, and a cgroup's rdma.max. */
+#include "access/proc/cgroup.h"
+#include "access/proc/thread.h"
 #include "fuzz.h"
-#include "proc/cgroup.h"
-#include "proc/thread.h"
 
 static void check_thread(const char *text)
 {

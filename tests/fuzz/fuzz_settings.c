@@ -2,10 +2,10 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "access/mad/m_key.h"
 #include "fuzz.h"
 #include "http/headers.h"
 #include "http/web_config.h"
-#include "mad/m_key.h"
 #include "node_names.h"
 #include "options.h"
 

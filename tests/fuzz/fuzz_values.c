@@ -1,9 +1,9 @@
 /* The contents and the name of a sysfs file, and any text on its way to any output. */
 #include <inttypes.h>
 
+#include "access/sysfs/parse.h"
 #include "fuzz.h"
 #include "port/hw_counters.h"
-#include "sysfs/parse.h"
 
 static void check_parsers(const char *text)
 {

@@ -2,10 +2,10 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "access/sysfs/attribute.h"
+#include "access/sysfs/files.h"
+#include "access/sysfs/parse.h"
 #include "support/scratch.h"
-#include "sysfs/attribute.h"
-#include "sysfs/files.h"
-#include "sysfs/parse.h"
 #include "test.h"
 
 static struct reader reader;

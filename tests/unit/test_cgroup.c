@@ -1,4 +1,4 @@
-#include "proc/cgroup.h"
+#include "access/proc/cgroup.h"
 #include "support/scratch.h"
 #include "test.h"
 

@@ -1,4 +1,4 @@
-#include "mad/m_key.h"
+#include "access/mad/m_key.h"
 #include "support/scratch.h"
 #include "test.h"
 

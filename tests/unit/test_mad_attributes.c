@@ -1,4 +1,4 @@
-#include "mad/attributes.h"
+#include "access/mad/attributes.h"
 #include "sm/census.h"
 #include "support/network.h"
 #include "test.h"

@@ -1,4 +1,4 @@
-#include "mad/engine.h"
+#include "access/mad/engine.h"
 #include "support/umad.h"
 #include "test.h"
 

@@ -1,6 +1,6 @@
 #include <rdma/rdma_netlink.h>
 
-#include "netlink/nldev.h"
+#include "access/netlink/nldev.h"
 #include "support/datagram.h"
 #include "test.h"
 

@@ -1,7 +1,7 @@
 #include <arpa/inet.h>
 #include <linux/rtnetlink.h>
 
-#include "netlink/rtnetlink.h"
+#include "access/netlink/rtnetlink.h"
 #include "support/datagram.h"
 #include "test.h"
 

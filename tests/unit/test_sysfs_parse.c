@@ -1,4 +1,4 @@
-#include "sysfs/parse.h"
+#include "access/sysfs/parse.h"
 #include "test.h"
 
 static const struct {

@@ -1,6 +1,6 @@
 #include <unistd.h>
 
-#include "proc/thread.h"
+#include "access/proc/thread.h"
 #include "support/run.h"
 #include "support/scratch.h"
 #include "test.h"

@@ -1,4 +1,4 @@
-#include "mad/discovery.h"
+#include "access/mad/discovery.h"
 #include "support/clock.h"
 #include "support/network.h"
 #include "test.h"

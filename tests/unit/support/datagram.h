@@ -2,7 +2,7 @@
 #ifndef SUPPORT_DATAGRAM_H
 #define SUPPORT_DATAGRAM_H
 
-#include "netlink/netlink.h"
+#include "access/netlink/netlink.h"
 
 /* The message can be added to until the next is started. */
 struct nlmsghdr *datagram_add(uint16_t type);

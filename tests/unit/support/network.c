@@ -2,7 +2,7 @@
 
 #include <errno.h>
 
-#include "mad/discovery.h"
+#include "access/mad/discovery.h"
 #include "support/clock.h"
 #include "support/scratch.h"
 #include "test.h"

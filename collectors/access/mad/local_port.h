@@ -1,0 +1,36 @@
+/* This host's InfiniBand ports, as places to send management datagrams from. */
+#ifndef ACCESS_MAD_LOCAL_PORT_H
+#define ACCESS_MAD_LOCAL_PORT_H
+
+#include "access/mad/attributes.h"
+#include "access/mad/engine.h"
+
+struct local_port {
+	struct target target;
+	struct mad_engine engine;
+
+	/* As of this job. */
+	struct port_info info;
+	int smi_error; /* why the port cannot do subnet management, or 0 */
+
+	/* A protected subnet raises an alarm at each packet with a wrong key, so ration them. */
+	unsigned int smi_failures;
+	int64_t smi_retry_at;
+
+	/* The sm collector's memory. */
+	uint64_t master_guid;
+	uint64_t master_changes;
+};
+
+/* A collector's list(): every port that may be sent a MAD. No Ethernet port ever is. */
+void local_ports_list(struct context *context, struct report *report);
+
+/*
+ * Opens the port and reads its state. Returns NULL if it has no link or should be left alone, and
+ * if it cannot be used, which fails the report. Otherwise call local_port_close() after the job.
+ */
+struct local_port *local_port_open(struct context *context, const struct target *target,
+				   struct report *report);
+void local_port_close(struct local_port *port);
+
+#endif

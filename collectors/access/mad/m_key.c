@@ -1,0 +1,49 @@
+#include "access/mad/m_key.h"
+
+#include "text.h"
+
+#define MAX_FILE_SIZE 4096
+#define BLANKS " \t\r\n"
+
+static char *skip_blanks_and_comments(char *text)
+{
+	while (*(text += strspn(text, BLANKS)) == '#')
+		text += strcspn(text, "\r\n");
+	return text;
+}
+
+/* A wrong key raises alarms on a protected fabric, so what may be bare hexadecimal is refused. */
+static bool parse_key(char *text, uint64_t *m_key)
+{
+	char *end;
+
+	text += text_starts(text, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0;
+	text = skip_blanks_and_comments(text);
+	end = text + strcspn(text, BLANKS "#");
+	if (*skip_blanks_and_comments(end))
+		return false;
+	*end = '\0';
+	if (text[0] == '0' && text[1] >= '0' && text[1] <= '9')
+		return false;
+	return text_number(text, m_key);
+}
+
+bool m_key_read(const struct config *config, uint64_t *m_key, struct buffer *error)
+{
+	struct buffer file = { 0 };
+	int status;
+	bool good;
+
+	*m_key = 0;
+	if (!config->m_key_file)
+		return true;
+	status = buffer_read_file(&file, config->m_key_file, MAX_FILE_SIZE);
+	good = !status && strlen(buffer_string(&file)) == file.length &&
+	       parse_key(file.data, m_key);
+	if (!good)
+		buffer_printf(error, "--mad.m-key-file: %s: %s", config->m_key_file,
+			      status ? strerror(-status) :
+				       "expected one 64-bit number such as 0x1234, as plain text");
+	buffer_free(&file);
+	return good;
+}

@@ -1,0 +1,45 @@
+/* One kept topology for each subnet, shared by the local ports on it and by both collectors. */
+#ifndef ACCESS_MAD_SUBNET_H
+#define ACCESS_MAD_SUBNET_H
+
+#include "access/mad/local_port.h"
+#include "access/mad/topology.h"
+
+struct subnet {
+	struct topology topology;
+	struct target via; /* the local port that routes start from */
+	uint64_t round;	   /* the last in which that port worked */
+	int64_t used_at;
+	int64_t discovered_at; /* or tried to be */
+	unsigned int overruns; /* discoveries in a row that ran out of time */
+	int64_t retry_at;
+	bool changed; /* something no longer fits the topology */
+	size_t next_dangling;
+	size_t sweeps;
+
+	/* The sm collector's result, for the other local ports of this round. */
+	struct buffer census;
+	uint64_t census_round;
+};
+
+/*
+ * The subnet that the port is on, discovered if that is due. If subnet->via is another port, that
+ * one has done this round's work. Returns NULL, and fails the report, if there is no topology.
+ */
+struct subnet *subnet_enter(struct context *context, struct local_port *port,
+			    struct report *report);
+
+/* Discovery costs about 12 packets a node, and a link can flap, so it is rationed. */
+bool subnet_may_rediscover(const struct context *context, const struct subnet *subnet);
+
+/* Returns 0, or a negative errno with the old topology kept. */
+int subnet_rediscover(struct context *context, struct subnet *subnet,
+		      const struct local_port *port);
+
+/*
+ * Queues a question for the far ends of a few links that are up but lead nowhere. Its callback
+ * should set `changed` if one answers.
+ */
+void subnet_probe_dangling(struct subnet *subnet, struct mad_engine *engine, mad_callback done);
+
+#endif

@@ -1,0 +1,231 @@
+#include "access/mad/topology.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+void topology_free(struct topology *topology)
+{
+	free(topology->nodes);
+	free(topology->ports);
+	*topology = (struct topology){ 0 };
+}
+
+static int compare_with_node(const void *guid, const void *node)
+{
+	return order(*(const uint64_t *)guid, ((const struct node *)node)->guid);
+}
+
+const struct node *topology_node(const struct topology *topology, uint64_t guid)
+{
+	return search(&guid, topology->nodes, topology->n_nodes, sizeof(struct node),
+		      compare_with_node);
+}
+
+static uint32_t find_port(const struct topology *topology, uint64_t guid, uint32_t number)
+{
+	const struct node *node = topology_node(topology, guid);
+
+	return node && number <= node->last_port ? node->first_port + number : NO_INDEX;
+}
+
+static bool is_sound(const struct survey *survey, const struct node *nodes)
+{
+	size_t n_ports = 0;
+	bool has_origin = false;
+
+	for (size_t i = 0; i < survey->n_nodes; i++) {
+		if ((i && nodes[i - 1].guid >= nodes[i].guid) ||
+		    nodes[i].route.hops >= IB_SUBNET_PATH_HOPS_MAX)
+			return false;
+		n_ports += nodes[i].last_port + 1;
+		has_origin |= nodes[i].guid == survey->origin_guid &&
+			      survey->origin_port <= nodes[i].last_port;
+	}
+	return has_origin && n_ports == survey->n_ports;
+}
+
+/* Appends a node and its ports. */
+static struct node *append(struct topology *topology, const struct node *node,
+			   const struct port *ports, bool found)
+{
+	struct node *added = &topology->nodes[topology->n_nodes];
+
+	memcpy(added, node, sizeof(*added));
+	added->description[NODE_DESC_SIZE - 1] = '\0';
+	added->first_port = topology->n_ports;
+	added->found = found;
+	for (unsigned int number = 0; number <= added->last_port; number++) {
+		struct port *port = &topology->ports[topology->n_ports++];
+
+		memcpy(port, &ports[number], sizeof(*port));
+		port->number = number;
+		port->node = topology->n_nodes;
+		port->cabled = found && port->has_far_end;
+		if (found) {
+			port->counter_sets = port->counter_silences = 0;
+			port->link_downed = (struct reading){ 0 };
+		}
+	}
+	topology->n_nodes++;
+	return added;
+}
+
+/* A lost packet leaves a hole in a discovery, and the last one can fill it. */
+static void inherit(struct topology *topology, struct node *node, const struct topology *old)
+{
+	const struct node *before = topology_node(old, node->guid);
+
+	if (!before || before->last_port != node->last_port || before->type != node->type)
+		return;
+	if (!node->description[0])
+		memcpy(node->description, before->description, NODE_DESC_SIZE);
+	for (unsigned int number = 0; number <= node->last_port; number++) {
+		const struct port *was = &old->ports[before->first_port + number];
+		struct port *port = &topology->ports[node->first_port + number];
+
+		if (!port->guid)
+			port->guid = was->guid;
+		if (!port->info.state)
+			port->info = was->info;
+		if (!port->has_far_end) {
+			port->has_far_end = was->has_far_end;
+			port->far_guid = was->far_guid;
+			port->far_number = was->far_number;
+		}
+	}
+}
+
+/* A node that is long gone stays only while a port still names it as its last far end. */
+static bool is_worth_keeping(const struct topology *old, const struct node *node, int64_t now)
+{
+	for (unsigned int number = 0; number <= node->last_port; number++) {
+		const struct port *far = far_end(old, &old->ports[node->first_port + number]);
+
+		if (far && far->far_guid == node->guid && node_of(old, far)->found)
+			return true;
+	}
+	return now - node->seen_at < NODE_MEMORY;
+}
+
+static void merge(struct topology *merged, const struct topology *old, const struct survey *survey,
+		  int64_t now)
+{
+	const struct node *nodes = (const void *)(survey + 1);
+	const struct port *ports = (const void *)(nodes + survey->n_nodes);
+	size_t next_old = 0;
+
+	for (size_t i = 0; i <= survey->n_nodes; i++) {
+		bool last = i == survey->n_nodes;
+		struct node *added;
+
+		for (; next_old < old->n_nodes &&
+		       (last || old->nodes[next_old].guid <= nodes[i].guid);
+		     next_old++) {
+			const struct node *was = &old->nodes[next_old];
+
+			if ((last || was->guid != nodes[i].guid) && is_worth_keeping(old, was, now))
+				append(merged, was, &old->ports[was->first_port], false);
+		}
+		if (last)
+			break;
+		added = append(merged, &nodes[i], ports, true);
+		added->seen_at = now;
+		inherit(merged, added, old);
+		ports += added->last_port + 1;
+	}
+}
+
+int topology_update(struct topology *topology, const void *bytes, size_t length, int64_t now)
+{
+	const struct survey *survey = bytes;
+	struct topology merged = { 0 };
+
+	if (length < sizeof(*survey) ||
+	    length != sizeof(*survey) + survey->n_nodes * sizeof(struct node) +
+			      survey->n_ports * sizeof(struct port) ||
+	    !is_sound(survey, (const void *)(survey + 1)))
+		return -EBADMSG;
+	merged.nodes = xcalloc(topology->n_nodes + survey->n_nodes, sizeof(struct node));
+	merged.ports = xcalloc(topology->n_ports + survey->n_ports, sizeof(struct port));
+	merge(&merged, topology, survey, now);
+	for (struct port *port = merged.ports; port < merged.ports + merged.n_ports; port++)
+		port->far = port->has_far_end ?
+				    find_port(&merged, port->far_guid, port->far_number) :
+				    NO_INDEX;
+	merged.origin = find_port(&merged, survey->origin_guid, survey->origin_port);
+
+	topology_free(topology);
+	*topology = merged;
+	topology->nodes = xrealloc(merged.nodes, merged.n_nodes, sizeof(struct node));
+	topology->ports = xrealloc(merged.ports, merged.n_ports, sizeof(struct port));
+	return 0;
+}
+
+static bool is_origin(const struct topology *topology, const struct port *port)
+{
+	return port == &topology->ports[topology->origin];
+}
+
+bool is_end_port(const struct topology *topology, const struct port *port)
+{
+	if (is_switch(node_of(topology, port)))
+		return port->number == 0;
+	return port->has_far_end || is_origin(topology, port);
+}
+
+bool is_found(const struct topology *topology, const struct port *port)
+{
+	const struct node *node = node_of(topology, port);
+
+	return node->found && (is_switch(node) || port->cabled || is_origin(topology, port));
+}
+
+bool is_dangling(const struct topology *topology, const struct port *port)
+{
+	return port->number && !port->cabled && is_found(topology, port) &&
+	       port_info_is_up(&port->info);
+}
+
+struct port *end_port_of(const struct topology *topology, const struct port *port)
+{
+	const struct node *node = node_of(topology, port);
+
+	return &topology->ports[node->first_port + (is_switch(node) ? 0 : port->number)];
+}
+
+struct port_info port_info_of(const struct topology *topology, const struct port *port,
+			      const uint8_t *attribute)
+{
+	const struct port *end = end_port_of(topology, port);
+
+	return port_info_decode(attribute, end == port ? NULL : &end->info);
+}
+
+bool route_beyond(const struct topology *topology, const struct port *port, struct route *route)
+{
+	const struct node *node = node_of(topology, port);
+
+	*route = is_switch(node) ? node->route : (struct route){ 0 };
+	return node->found && (is_switch(node) || is_origin(topology, port)) &&
+	       route_extend(route, port->number);
+}
+
+bool route_to(const struct topology *topology, const struct port *port, struct route *route)
+{
+	const struct node *node = node_of(topology, port);
+	const struct port *far = far_end(topology, port);
+
+	*route = is_switch(node) ? node->route : (struct route){ 0 };
+	if (is_switch(node) || is_origin(topology, port))
+		return node->found;
+	return port->cabled && far && route_beyond(topology, far, route);
+}
+
+const char *node_type_name(const struct node *node)
+{
+	static const char *const names[] = {
+		[IB_NODE_CA] = "ca", [IB_NODE_SWITCH] = "switch", [IB_NODE_ROUTER] = "router"
+	};
+
+	return node->type < ARRAY_SIZE(names) && names[node->type] ? names[node->type] : "other";
+}

@@ -1,0 +1,99 @@
+#include "access/netlink/rtnetlink.h"
+
+#include <errno.h>
+#include <linux/rtnetlink.h>
+
+static size_t address_size(int family)
+{
+	return family == AF_INET ? 4 : 16;
+}
+
+static struct ip_address address_of(int family, const struct nlattr *attribute)
+{
+	struct ip_address address = { 0 };
+
+	if (attribute && (family == AF_INET || family == AF_INET6) &&
+	    mnl_attr_get_payload_len(attribute) == address_size(family)) {
+		address.family = family;
+		memcpy(address.bytes, mnl_attr_get_payload(attribute), address_size(family));
+	}
+	return address;
+}
+
+/* `ip address add` gives 169.254.0.0/16 global scope, so the scope does not tell. */
+static bool is_link_local(const struct ip_address *address)
+{
+	if (address->family == AF_INET)
+		return address->bytes[0] == 169 && address->bytes[1] == 254;
+	return address->bytes[0] == 0xfe && (address->bytes[1] & 0xc0) == 0x80;
+}
+
+int address_decode(const struct nlmsghdr *message, void *addresses)
+{
+	static const enum mnl_attr_data_type types[] = {
+		[IFA_ADDRESS] = MNL_TYPE_BINARY,
+		[IFA_LOCAL] = MNL_TYPE_BINARY,
+	};
+	static const struct netlink_policy policy = { types, ARRAY_SIZE(types) };
+	const struct ifaddrmsg *header = mnl_nlmsg_get_payload(message);
+	const struct nlattr *found[ARRAY_SIZE(types)];
+	struct interface_address entry = { 0 };
+
+	if (netlink_message_attributes(message, sizeof(*header), &policy, found))
+		return -EBADMSG;
+	entry.interface = header->ifa_index;
+	entry.address = address_of(header->ifa_family,
+				   found[IFA_LOCAL] ? found[IFA_LOCAL] : found[IFA_ADDRESS]);
+	entry.usable = !is_link_local(&entry.address) && !(header->ifa_flags & IFA_F_DADFAILED);
+	if (entry.address.family)
+		buffer_add(addresses, &entry, sizeof(entry));
+	return 0;
+}
+
+int addresses_read(struct buffer *addresses)
+{
+	_Alignas(struct nlmsghdr) char space[NETLINK_REQUEST_SIZE];
+	struct nlmsghdr *request = netlink_request(space, RTM_GETADDR, true);
+
+	mnl_nlmsg_put_extra_header(request, sizeof(struct ifaddrmsg));
+	addresses->length = 0;
+	return netlink_ask(NETLINK_ROUTE, request, address_decode, addresses);
+}
+
+int route_decode(const struct nlmsghdr *message, void *data)
+{
+	static const enum mnl_attr_data_type types[] = {
+		[RTA_OIF] = MNL_TYPE_U32,
+		[RTA_PREFSRC] = MNL_TYPE_BINARY,
+	};
+	static const struct netlink_policy policy = { types, ARRAY_SIZE(types) };
+	const struct rtmsg *header = mnl_nlmsg_get_payload(message);
+	const struct nlattr *found[ARRAY_SIZE(types)];
+	struct ip_route *route = data;
+
+	if (netlink_message_attributes(message, sizeof(*header), &policy, found))
+		return -EBADMSG;
+	if (!found[RTA_OIF])
+		return -ENETUNREACH;
+	route->interface = mnl_attr_get_u32(found[RTA_OIF]);
+	route->source = address_of(header->rtm_family, found[RTA_PREFSRC]);
+	route->local = header->rtm_type == RTN_LOCAL;
+	return 0;
+}
+
+int route_read(const struct ip_address *destination, uint32_t scope_interface,
+	       struct ip_route *route)
+{
+	_Alignas(struct nlmsghdr) char space[NETLINK_REQUEST_SIZE];
+	struct nlmsghdr *request = netlink_request(space, RTM_GETROUTE, false);
+	struct rtmsg *header = mnl_nlmsg_put_extra_header(request, sizeof(*header));
+	size_t size = address_size(destination->family);
+
+	header->rtm_family = destination->family;
+	header->rtm_dst_len = size * 8;
+	mnl_attr_put(request, RTA_DST, size, destination->bytes);
+	if (scope_interface)
+		mnl_attr_put_u32(request, RTA_OIF, scope_interface);
+	*route = (struct ip_route){ 0 };
+	return netlink_ask(NETLINK_ROUTE, request, route_decode, route);
+}

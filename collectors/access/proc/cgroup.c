@@ -1,0 +1,216 @@
+#include "access/proc/cgroup.h"
+
+#include "access/proc/thread.h"
+#include "access/sysfs/files.h"
+#include "text.h"
+
+#define POD_UID_CHARACTERS "0123456789abcdef-_"
+#define SHORTEST_POD_UID 32
+#define MAX_RDMA_FILE_SIZE (1 << 20)
+
+const char *const cgroup_resource_names[N_CGROUP_RESOURCES] = { "hca_handle", "hca_object" };
+
+void cgroup_read(const struct config *config, uint32_t thread, char text[CGROUP_TEXT_SIZE])
+{
+	file_text(text, CGROUP_TEXT_SIZE, "%s/%u/cgroup", config->procfs, thread);
+}
+
+static const char *next_line(const char *text)
+{
+	text += strcspn(text, "\n");
+	return *text ? text + 1 : text;
+}
+
+/* A line is "ID:CONTROLLERS:PATH". */
+static bool split_line(const char *line, char *controllers, size_t size,
+		       char path[CGROUP_PATH_SIZE])
+{
+	const char *end = strchrnul(line, '\n'), *first = memchr(line, ':', end - line);
+	const char *second = first ? memchr(first + 1, ':', end - first - 1) : NULL;
+
+	if (!second || end - second > CGROUP_PATH_SIZE)
+		return false;
+	text_format(controllers, size, ",%.*s,", (int)(second - first - 1), first + 1);
+	text_copy(path, end - second, second + 1);
+	return true;
+}
+
+bool cgroup_path(const char *text, const char *controller, char path[CGROUP_PATH_SIZE])
+{
+	char controllers[128], wanted[32];
+
+	TEXT_FORMAT(wanted, ",%s,", controller);
+	for (; *text; text = next_line(text)) {
+		if (split_line(text, controllers, sizeof(controllers), path) &&
+		    strstr(controllers, wanted))
+			return true;
+	}
+	return false;
+}
+
+/* ".../slurm/uid_1000/job_17/..." or ".../slurmstepd.scope/job_17/..." */
+static bool find_slurm_job(const char *path, struct workload *workload)
+{
+	const char *slurm = strstr(path, "slurm"), *job = slurm ? strstr(slurm, "/job_") : NULL;
+	size_t length = job ? strspn(job += strlen("/job_"), "0123456789") : 0;
+
+	if (!length || (job[length] && job[length] != '/'))
+		return false;
+	workload->kind = "slurm";
+	TEXT_FORMAT(workload->name, "%.*s", (int)length, job);
+	return true;
+}
+
+/* ".../burstable/podUID/..." or ".../kubepods-burstable-podUID.slice/...", with _ for - */
+static bool find_pod(const char *path, struct workload *workload)
+{
+	for (const char *pod = path; (pod = strstr(pod, "pod")); pod++) {
+		const char *uid = pod + strlen("pod");
+		size_t length = strspn(uid, POD_UID_CHARACTERS);
+
+		if (pod == path || (pod[-1] != '/' && pod[-1] != '-') || length < SHORTEST_POD_UID)
+			continue;
+		workload->kind = "pod";
+		TEXT_FORMAT(workload->name, "%.*s", (int)length, uid);
+		for (char *underscore; (underscore = strchr(workload->name, '_'));)
+			*underscore = '-';
+		return true;
+	}
+	return false;
+}
+
+static bool find_unit(const char *path, struct workload *workload)
+{
+	bool found = false;
+
+	while (*(path += strspn(path, "/"))) {
+		char name[CGROUP_PATH_SIZE];
+		size_t length = strcspn(path, "/");
+
+		text_copy(name, length + 1, path);
+		path += length;
+		if (!text_ends(name, ".service") && !text_ends(name, ".scope"))
+			continue;
+		workload->kind = "systemd";
+		TEXT_COPY(workload->name, name);
+		found = true;
+	}
+	return found;
+}
+
+/* Under version 1 a Slurm job is in slurmd.service too, so the more telling kinds go first. */
+struct workload cgroup_workload(const char *text)
+{
+	static bool (*const finders[])(const char *, struct workload *) = { find_slurm_job,
+									    find_pod, find_unit };
+	struct workload workload = { .kind = "unknown" };
+	char controllers[128], path[CGROUP_PATH_SIZE];
+
+	for (size_t i = 0; i < ARRAY_SIZE(finders); i++) {
+		for (const char *line = text; *line; line = next_line(line)) {
+			if (split_line(line, controllers, sizeof(controllers), path) &&
+			    finders[i](path, &workload))
+				return workload;
+		}
+	}
+	return workload;
+}
+
+bool cgroup_is_frozen(const struct config *config, const char *text)
+{
+	char path[CGROUP_PATH_SIZE], state[16];
+
+	return cgroup_path(text, "freezer", path) &&
+	       !FILE_TEXT(state, "%s/fs/cgroup/freezer%s/freezer.state", config->sysfs, path) &&
+	       text_equal(state, "FROZEN");
+}
+
+/* A line is "mlx5_0 hca_handle=2 hca_object=max ". */
+struct reading cgroup_rdma_value(const char *text, const char *device, const char *resource)
+{
+	char line[256], key[32];
+	const char *found;
+	uint64_t value;
+
+	TEXT_FORMAT(key, " %s=", resource);
+	for (; *text; text = next_line(text)) {
+		if (!text_starts(text, device) || text[strlen(device)] != ' ')
+			continue;
+		TEXT_FORMAT(line, "%.*s", (int)strcspn(text, "\n"), text);
+		found = strstr(line, key);
+		if (found && text_scan(found + strlen(key), 10, &value))
+			return reading_of(value);
+	}
+	return (struct reading){ 0 };
+}
+
+static double fullness(const struct cgroup_limit *limit)
+{
+	if (!reading_known(limit->allowed) || !reading_known(limit->charged))
+		return -1;
+	return limit->allowed.value ? (double)limit->charged.value / (double)limit->allowed.value :
+				      0;
+}
+
+static void read_rdma_file(struct buffer *text, const char *root, const char *path,
+			   const char *name)
+{
+	char file[2 * CGROUP_PATH_SIZE];
+
+	TEXT_FORMAT(file, "%s%s/%s", root, path, name);
+	text->length = 0;
+	buffer_read_file(text, file, MAX_RDMA_FILE_SIZE);
+}
+
+/* A limit can be set at any level, and descendants are charged to it. */
+void cgroup_find_limits(const struct config *config, const char *text, const char *device,
+			struct cgroup_limit limits[N_CGROUP_RESOURCES])
+{
+	char path[CGROUP_PATH_SIZE], root[CGROUP_PATH_SIZE];
+	bool version1 = cgroup_path(text, "rdma", path);
+	struct buffer max = { 0 }, current = { 0 };
+
+	/* Seen from a cgroup namespace a path starts with "/..", and its true start is unknown. */
+	if ((!version1 && !cgroup_path(text, "", path)) || text_starts(path, "/.."))
+		return;
+	TEXT_FORMAT(root, "%s/fs/cgroup%s", config->sysfs, version1 ? "/rdma" : "");
+	for (char *slash; (slash = strrchr(path, '/')); *slash = '\0') {
+		read_rdma_file(&max, root, path, "rdma.max");
+		read_rdma_file(&current, root, path, "rdma.current");
+		for (size_t i = 0; i < N_CGROUP_RESOURCES; i++) {
+			const char *resource = cgroup_resource_names[i];
+			struct cgroup_limit limit = {
+				.charged = cgroup_rdma_value(buffer_string(&current), device,
+							     resource),
+				.allowed = cgroup_rdma_value(buffer_string(&max), device, resource),
+			};
+
+			TEXT_COPY(limit.path, path);
+			if (fullness(&limit) > fullness(&limits[i]))
+				limits[i] = limit;
+		}
+	}
+	buffer_free(&max);
+	buffer_free(&current);
+}
+
+void describe_thread(const struct config *config, uint32_t thread, char *text, size_t size)
+{
+	char cgroups[CGROUP_TEXT_SIZE], where[WORKLOAD_SIZE + 16] = "";
+	struct thread_status status;
+	struct workload workload;
+
+	if (!thread || !thread_read_status(config, thread, &status)) {
+		text_copy(text, size, "a thread that has ended, or cannot be seen from here");
+		return;
+	}
+	cgroup_read(config, thread, cgroups);
+	workload = cgroup_workload(cgroups);
+	if (workload.name[0])
+		TEXT_FORMAT(where, ", %s %s",
+			    text_equal(workload.kind, "slurm") ? "Slurm job" :
+			    text_equal(workload.kind, "pod")   ? "pod" :
+								 "unit",
+			    workload.name);
+	text_format(text, size, "%s (pid %u%s)", status.name, status.process, where);
+}

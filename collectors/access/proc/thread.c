@@ -1,0 +1,78 @@
+#include "access/proc/thread.h"
+
+#include "access/sysfs/files.h"
+#include "text.h"
+
+#define STATE_FIELD 3
+#define START_TIME_FIELD 22
+
+/* The lists of allowed CPUs and memory nodes come before the counts, and grow with the machine. */
+#define STATUS_SIZE 16384
+
+/* The name may hold anything, parentheses too, but nothing after it has one. */
+bool thread_parse_stat(const char *text, struct thread_stat *stat)
+{
+	const char *field = strrchr(text, ')');
+
+	if (!field || field[1] != ' ' || !field[2])
+		return false;
+	stat->state = field[2];
+	field++;
+	for (int number = STATE_FIELD; field && number < START_TIME_FIELD; number++)
+		field = strchr(field + 1, ' ');
+	return field && text_scan(field + 1, 10, &stat->started);
+}
+
+static bool find_number(const char *text, const char *key, uint64_t *value)
+{
+	const char *found = strstr(text, key);
+
+	if (!found)
+		return false;
+	found += strlen(key);
+	return text_scan(found + strspn(found, " \t"), 10, value);
+}
+
+/* The kernel escapes newlines in the name, so it cannot pose as another line. */
+bool thread_parse_status(const char *text, struct thread_status *status)
+{
+	uint64_t process, voluntary, forced;
+
+	if (!text_starts(text, "Name:\t") || !find_number(text, "\nTgid:", &process) ||
+	    !find_number(text, "\nvoluntary_ctxt_switches:", &voluntary) ||
+	    !find_number(text, "\nnonvoluntary_ctxt_switches:", &forced))
+		return false;
+	text += strlen("Name:\t");
+	TEXT_FORMAT(status->name, "%.*s", (int)strcspn(text, "\n"), text);
+	status->process = (uint32_t)process;
+	status->switches = voluntary + forced;
+	return true;
+}
+
+bool thread_read_status(const struct config *config, uint32_t thread, struct thread_status *status)
+{
+	char text[STATUS_SIZE];
+
+	return !FILE_TEXT(text, "%s/%u/status", config->procfs, thread) &&
+	       thread_parse_status(text, status);
+}
+
+bool is_rdma_function(const char *name)
+{
+	static const char *const prefixes[] = {
+		"ib_",	       "ucma_",		"cma_",	      "cm_destroy", "uverbs_", "iw_cm_",
+		"iwcm_",       "ipoib_",	"mlx4_ib_",   "mlx5_ib_",   "mlx5r_",  "bnxt_re_",
+		"bnxt_qplib_", "efa_",		"hfi1_",      "rvt_",	    "rxe_",    "siw_",
+		"hns_roce_",   "destroy_cm_id", "destroy_id",
+	};
+
+	/* The contiguous memory allocator shares a prefix with the connection manager. */
+	name += strspn(name, "_");
+	if (text_starts(name, "cma_alloc") || text_starts(name, "cma_release"))
+		return false;
+	for (size_t i = 0; i < ARRAY_SIZE(prefixes); i++) {
+		if (text_starts(name, prefixes[i]))
+			return true;
+	}
+	return strstr(name, "rdma");
+}

@@ -1,0 +1,29 @@
+/*
+ * A thread's files in /proc. Only those are read that take no lock of the thread's memory: reading
+ * cmdline or maps of a stuck process can block for as long as it does.
+ */
+#ifndef ACCESS_PROC_THREAD_H
+#define ACCESS_PROC_THREAD_H
+
+#include "rows.h"
+
+struct thread_stat {
+	char state;
+	uint64_t started; /* tells a thread from a later one with its id */
+};
+
+bool thread_parse_stat(const char *text, struct thread_stat *stat);
+
+struct thread_status {
+	char name[WORD_SIZE];
+	uint32_t process;
+	uint64_t switches; /* of context; it stands still during one sleep */
+};
+
+bool thread_parse_status(const char *text, struct thread_status *status);
+bool thread_read_status(const struct config *config, uint32_t thread, struct thread_status *status);
+
+/* Whether a wait channel is a function of the RDMA core or of an RDMA driver. */
+bool is_rdma_function(const char *name);
+
+#endif

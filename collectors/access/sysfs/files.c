@@ -1,0 +1,146 @@
+#include "access/sysfs/files.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "text.h"
+
+/* A path that does not fit becomes "", which nothing opens. */
+#define FORMAT_PATH(path, format)                                                                  \
+	do {                                                                                       \
+		va_list arguments;                                                                 \
+		va_start(arguments, format);                                                       \
+		if ((size_t)vsnprintf(path, sizeof(path), format, arguments) >= sizeof(path))      \
+			(path)[0] = '\0';                                                          \
+		va_end(arguments);                                                                 \
+	} while (0)
+
+static int read_text(char *text, size_t size, const char *path)
+{
+	int fd = open(path, O_RDONLY | O_CLOEXEC);
+	ssize_t length = fd < 0 ? -1 : read(fd, text, size - 1);
+	int error = length < 0 ? -errno : 0;
+
+	if (fd >= 0)
+		close(fd);
+	text[length < 0 ? 0 : length] = '\0';
+	text_trim(text);
+	return error;
+}
+
+int file_text(char *text, size_t size, const char *format, ...)
+{
+	char path[PATH_MAX];
+
+	FORMAT_PATH(path, format);
+	return read_text(text, size, path);
+}
+
+struct reading parsed_value(value_parser parse, const char *text)
+{
+	uint64_t value;
+	int error = parse(text, &value);
+
+	if (error)
+		return (struct reading){ .state = error == -ENODATA ? READING_ABSENT :
+								      READING_FAILED };
+	return reading_of(value);
+}
+
+struct reading file_value(value_parser parse, const char *format, ...)
+{
+	char path[PATH_MAX], text[128];
+	int error;
+
+	FORMAT_PATH(path, format);
+	error = read_text(text, sizeof(text), path);
+	if (error)
+		return (struct reading){ .state = error == -ENOENT ? READING_ABSENT :
+								     READING_FAILED };
+	return parsed_value(parse, text);
+}
+
+bool file_exists(const char *format, ...)
+{
+	char path[PATH_MAX];
+	int fd;
+
+	FORMAT_PATH(path, format);
+	fd = open(path, O_PATH | O_CLOEXEC);
+	if (fd >= 0)
+		close(fd);
+	return fd >= 0;
+}
+
+int link_target(char *target, size_t size, const char *format, ...)
+{
+	char path[PATH_MAX];
+	ssize_t length;
+
+	FORMAT_PATH(path, format);
+	length = readlink(path, target, size - 1);
+	target[length < 0 ? 0 : length] = '\0';
+	return length < 0 ? -errno : 0;
+}
+
+static int compare_entries(const void *a, const void *b)
+{
+	return strverscmp(((const struct entry *)a)->name, ((const struct entry *)b)->name);
+}
+
+static int gather_entries(struct listing *listing, DIR *directory)
+{
+	for (;;) {
+		const struct dirent *found;
+		struct entry *entry;
+
+		errno = 0;
+		found = readdir(directory);
+		if (!found)
+			return -errno;
+		if (text_equal(found->d_name, ".") || text_equal(found->d_name, "..") ||
+		    (listing->prefix && !text_starts(found->d_name, listing->prefix)))
+			continue;
+		entry = buffer_push(&listing->items, sizeof(*entry));
+		entry->inode = found->d_ino;
+		entry->type = found->d_type;
+		buffer_add(&listing->names, found->d_name, strlen(found->d_name) + 1);
+	}
+}
+
+int listing_read(struct listing *listing, const char *format, ...)
+{
+	char path[PATH_MAX];
+	const char *name;
+	DIR *directory;
+	int error;
+
+	listing->count = listing->names.length = listing->items.length = 0;
+	FORMAT_PATH(path, format);
+	directory = opendir(path);
+	if (!directory)
+		return -errno;
+	error = gather_entries(listing, directory);
+	closedir(directory);
+	if (error)
+		return error;
+
+	listing->entries = BUFFER_ITEMS(&listing->items, struct entry);
+	listing->count = BUFFER_COUNT(&listing->items, struct entry);
+	name = listing->names.data;
+	for (size_t i = 0; i < listing->count; i++, name += strlen(name) + 1)
+		listing->entries[i].name = name;
+	sort(listing->entries, listing->count, sizeof(struct entry), compare_entries);
+	return 0;
+}
+
+void listing_free(struct listing *listing)
+{
+	buffer_free(&listing->names);
+	buffer_free(&listing->items);
+	*listing = (struct listing){ 0 };
+}

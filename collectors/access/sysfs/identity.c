@@ -1,0 +1,153 @@
+#include "access/sysfs/identity.h"
+
+#include <errno.h>
+#include <fnmatch.h>
+#include <limits.h>
+#include <stdlib.h>
+
+#include "access/sysfs/files.h"
+#include "access/sysfs/parse.h"
+#include "text.h"
+
+#define HEX "[0-9a-f]"
+#define PCI_ADDRESS "*" HEX HEX HEX HEX ":" HEX HEX ":" HEX HEX ".[0-7]"
+#define MANAGEMENT_FUNCTIONS 4
+#define VPD_SIZE 4096
+#define MANAGEMENT_MARK "SMDL=SW_MNG"
+
+static uint32_t read_field(char *field, size_t size, const char *path, const char *file)
+{
+	int error = file_text(field, size, "%s/%s", path, file);
+
+	return error && error != -ENOENT;
+}
+
+static uint32_t read_node_type(struct device_row *row, const char *path)
+{
+	static const char *const names[] = { "other", "ca", "switch", "router", "rnic" };
+	struct reading type = file_value(parse_state, "%s/node_type", path);
+
+	if (reading_known(type))
+		TEXT_COPY(row->node_type, names[type.value < ARRAY_SIZE(names) ? type.value : 0]);
+	return type.state == READING_FAILED;
+}
+
+/* A sub-function's parent is not a PCI device, but hangs below one. */
+static void find_pci_address(struct device_row *row, const char *path)
+{
+	char target[PATH_MAX], *name;
+
+	if (link_target(target, sizeof(target), "%s/device", path))
+		return;
+	name = basename(target);
+	if (fnmatch(PCI_ADDRESS, name, 0) && !link_target(target, sizeof(target), "%s", path)) {
+		while ((name = strrchr(target, '/')) && fnmatch(PCI_ADDRESS, name + 1, 0))
+			*name = '\0';
+		name = name ? name + 1 : target;
+	}
+	if (!fnmatch(PCI_ADDRESS, name, 0))
+		TEXT_COPY(row->pci_address, name);
+}
+
+/* Soft-RoCE names its interface in `parent`. siw has no such file, but has no parent device. */
+static bool is_software(const char *path)
+{
+	char target[PATH_MAX];
+
+	link_target(target, sizeof(target), "%s", path);
+	return strstr(target, "/virtual/") || file_exists("%s/parent", path);
+}
+
+static const char *function_of(const char *path, const char *name)
+{
+	char target[PATH_MAX];
+
+	if (is_software(path))
+		return "software";
+	if (identity_is_smi(name))
+		return "smi";
+	if (!link_target(target, sizeof(target), "%s/device/physfn", path))
+		return "virtual";
+	return "physical";
+}
+
+uint32_t identity_read(struct device_row *row, const char *path, const char *name)
+{
+	char target[PATH_MAX];
+	uint32_t errors = 0;
+
+	memset(row, 0, sizeof(*row));
+	TEXT_COPY(row->device, name);
+	row->info = reading_of(1);
+	row->node_guid = file_value(parse_guid, "%s/node_guid", path);
+	errors += row->node_guid.state == READING_FAILED;
+	errors += read_node_type(row, path);
+	errors += read_field(row->firmware_version, sizeof(row->firmware_version), path, "fw_ver");
+	errors += read_field(row->board_id, sizeof(row->board_id), path, "board_id");
+	errors += read_field(row->hca_type, sizeof(row->hca_type), path, "hca_type");
+
+	link_target(target, sizeof(target), "%s/device/driver", path);
+	TEXT_COPY(row->driver, basename(target));
+	find_pci_address(row, path);
+	TEXT_COPY(row->function, function_of(path, name));
+	return errors;
+}
+
+static bool has_management_mark(const char *pci_function)
+{
+	char *vpd_path = xprintf("%s/vpd", pci_function);
+	struct buffer vpd = { 0 };
+	bool found;
+
+	buffer_read_file(&vpd, vpd_path, VPD_SIZE);
+	found = memmem(buffer_string(&vpd), vpd.length, MANAGEMENT_MARK, strlen(MANAGEMENT_MARK));
+	buffer_free(&vpd);
+	free(vpd_path);
+	return found;
+}
+
+bool identity_is_management(const struct device_row *row, const char *path)
+{
+	int slot_length = (int)strlen(row->pci_address) - 1;
+	char function[PATH_MAX];
+
+	if (!text_equal(row->function, "physical"))
+		return false;
+	TEXT_FORMAT(function, "%s/device", path);
+	if (has_management_mark(function))
+		return true;
+
+	/* Not every function of such a card carries the mark. */
+	for (int i = 0; slot_length > 0 && i < MANAGEMENT_FUNCTIONS; i++) {
+		TEXT_FORMAT(function, "%s/device/../%.*s%d", path, slot_length, row->pci_address,
+			    i);
+		if (row->pci_address[slot_length] != '0' + i &&
+		    !file_exists("%s/physfn", function) && has_management_mark(function))
+			return true;
+	}
+	return false;
+}
+
+bool identity_has_counters(const struct device_row *row, const char *path)
+{
+	static const char *const drivers[] = {
+		"mlx5_core", "mlx4_core", "ib_mthca", "hfi1",  "ib_qib", "bnxt_en", "ice",
+		"i40e",	     "efa",	  "erdma",    "ionic", "hns3",	 "qede",
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(drivers); i++) {
+		if (text_starts(row->driver, drivers[i]))
+			return true;
+	}
+	return file_exists("%s/parent", path);
+}
+
+bool identity_link_layer(char link_layer[WORD_SIZE], const char *path, int32_t port)
+{
+	int error = file_text(link_layer, WORD_SIZE, "%s/ports/%d/link_layer", path, port);
+
+	/* Kernels from before RoCE have no such file, and some vendor stacks abbreviate. */
+	if (error == -ENOENT || text_equal(link_layer, "IB"))
+		text_copy(link_layer, WORD_SIZE, "InfiniBand");
+	return !error || error == -ENOENT;
+}

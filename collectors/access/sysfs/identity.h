@@ -1,0 +1,33 @@
+/* What kind of thing an RDMA device is. `path` is its directory under class/infiniband. */
+#ifndef ACCESS_SYSFS_IDENTITY_H
+#define ACCESS_SYSFS_IDENTITY_H
+
+#include "rows.h"
+
+/*
+ * Fills the fields that hold for the device's life, but for the "management" function, which takes
+ * identity_is_management(). The kernel answers from memory. Returns how many reads failed.
+ */
+uint32_t identity_read(struct device_row *row, const char *path, const char *name);
+
+/* Whether the card is marked as managing NVLink switches. This reads its EEPROM, if permitted. */
+bool identity_is_management(const struct device_row *row, const char *path);
+
+/* Whether this driver always gives its ports counters, so that none means they are hidden. */
+bool identity_has_counters(const struct device_row *row, const char *path);
+
+/* Nothing in sysfs marks such a sub-device but the name that it is conventionally given. */
+static inline bool identity_is_smi(const char *name)
+{
+	return strstr(name, "smi");
+}
+
+static inline bool identity_is_omni_path(const struct device_row *row)
+{
+	return strcmp(row->driver, "hfi1") == 0;
+}
+
+/* Reads the link layer as the kernel spells it. Returns false if it could not. */
+bool identity_link_layer(char link_layer[WORD_SIZE], const char *path, int32_t port);
+
+#endif

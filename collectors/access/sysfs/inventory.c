@@ -1,0 +1,228 @@
+#include "access/sysfs/inventory.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <stdlib.h>
+
+#include "access/sysfs/identity.h"
+#include "access/sysfs/parse.h"
+#include "text.h"
+
+/* A device is listed before the kernel has made all its files, and nothing announces the last. */
+#define SECOND_LOOK_AFTER MINUTE
+
+#define FIRST_RELOAD (30 * SECOND)
+
+void adapter_forget(struct reader *reader, struct adapter *adapter)
+{
+	if (adapter->plan)
+		adapter->release_plan(reader, adapter->plan);
+	adapter->plan = NULL;
+	for (size_t i = 0; i < adapter->n_ports; i++) {
+		attribute_release(reader, &adapter->ports[i].watch.directory);
+		attribute_release(reader, &adapter->ports[i].netdev_slot);
+		free(adapter->ports[i].path);
+	}
+	free(adapter->ports);
+	adapter->ports = NULL;
+	adapter->n_ports = 0;
+	attribute_release(reader, &adapter->watch.directory);
+	attribute_release(reader, &adapter->ports_watch.directory);
+	adapter->loaded = false;
+}
+
+static void adapter_free(struct reader *reader, struct adapter *adapter)
+{
+	adapter_forget(reader, adapter);
+	free(adapter->path);
+	free(adapter);
+}
+
+static void release_inventory(void *state)
+{
+	struct inventory *inventory = state;
+
+	for (size_t i = 0; i < inventory->count; i++)
+		adapter_free(&inventory->reader, inventory->adapters[i]);
+	free(inventory->adapters);
+	listing_free(&inventory->listing);
+}
+
+static const struct service inventory_service = { sizeof(struct inventory), release_inventory };
+
+struct reader *inventory_reader(struct context *context)
+{
+	struct inventory *inventory = context_service(context, &inventory_service);
+
+	return &inventory->reader;
+}
+
+static struct adapter *adapter_new(const struct config *config, const struct entry *entry)
+{
+	struct adapter *adapter = xcalloc(1, sizeof(*adapter));
+
+	TEXT_COPY(adapter->name, entry->name);
+	adapter->path = xprintf("%s/class/infiniband/%s", config->sysfs, entry->name);
+	adapter->inode = entry->inode;
+	return adapter;
+}
+
+static bool is_wanted(const struct config *config, const struct entry *entry)
+{
+	return entry->type != DT_REG && strlen(entry->name) < DEVICE_NAME_SIZE &&
+	       config_wants_device(config, entry->name);
+}
+
+/* Both lists are in one order. A device made again, or renamed into place, has a new inode. */
+static void merge_listing(const struct config *config, struct inventory *inventory)
+{
+	struct adapter **merged = xcalloc(inventory->listing.count, sizeof(struct adapter *));
+	struct adapter **old = inventory->adapters;
+	size_t count = 0, next = 0;
+
+	for (size_t i = 0; i < inventory->listing.count; i++) {
+		const struct entry *entry = &inventory->listing.entries[i];
+
+		while (next < inventory->count && strverscmp(old[next]->name, entry->name) < 0)
+			adapter_free(&inventory->reader, old[next++]);
+		if (next < inventory->count && text_equal(old[next]->name, entry->name) &&
+		    old[next]->inode == entry->inode)
+			merged[count++] = old[next++];
+		else if (is_wanted(config, entry))
+			merged[count++] = adapter_new(config, entry);
+	}
+	while (next < inventory->count)
+		adapter_free(&inventory->reader, old[next++]);
+	free(old);
+	inventory->adapters = merged;
+	inventory->count = count;
+}
+
+struct inventory *inventory_list(struct context *context, struct report *report)
+{
+	struct inventory *inventory = context_service(context, &inventory_service);
+	const char *sysfs = context->config->sysfs;
+
+	if (!inventory->adapters)
+		reader_init(&inventory->reader);
+	if (!inventory->adapters || inventory->listed_round != context->round) {
+		inventory->listed_round = context->round;
+		inventory->error = listing_read(&inventory->listing, "%s/class/infiniband", sysfs);
+		merge_listing(context->config, inventory);
+	}
+	if (!inventory->error || inventory->error == -ENOENT)
+		return inventory;
+	report_failure(report, "cannot list %s/class/infiniband: %s", sysfs,
+		       strerror(-inventory->error));
+	return NULL;
+}
+
+size_t inventory_list_targets(struct context *context, struct report *report)
+{
+	const struct inventory *inventory = inventory_list(context, report);
+
+	for (size_t i = 0; inventory && i < inventory->count; i++)
+		report_target(report, inventory->adapters[i]->name, NO_PORT);
+	return inventory ? inventory->count : 0;
+}
+
+static uint32_t load_ports(struct reader *reader, struct adapter *adapter)
+{
+	struct listing listing = { 0 };
+	uint32_t errors = 0;
+
+	listing_read(&listing, "%s/ports", adapter->path);
+	adapter->ports = xcalloc(listing.count, sizeof(*adapter->ports));
+	for (size_t i = 0; i < listing.count; i++) {
+		struct adapter_port *port = &adapter->ports[adapter->n_ports];
+		const char *name = listing.entries[i].name;
+		uint64_t number;
+
+		if (parse_decimal(name, &number) || number > INT32_MAX)
+			continue;
+		port->number = (int32_t)number;
+		port->path = xprintf("%s/ports/%s", adapter->path, name);
+		watch_start(reader, &port->watch, port->path, ".");
+		errors += !identity_link_layer(port->link_layer, adapter->path, port->number);
+		adapter->n_ports++;
+	}
+	listing_free(&listing);
+	return errors;
+}
+
+/* Each watch starts before its directory is read, so that no change falls between the two. */
+static void load(struct reader *reader, struct adapter *adapter)
+{
+	uint32_t errors;
+
+	adapter->loaded = watch_start(reader, &adapter->watch, adapter->path, ".");
+	if (!adapter->loaded)
+		return;
+	watch_start(reader, &adapter->ports_watch, adapter->path, "ports");
+	errors = identity_read(&adapter->identity, adapter->path, adapter->name);
+	errors += load_ports(reader, adapter);
+
+	reader->errors += errors;
+	adapter->failed_loads = errors ? adapter->failed_loads + 1 : 0;
+	if (errors)
+		adapter->reload_at =
+			reader->now + back_off(adapter->failed_loads + 1, FIRST_RELOAD, HOUR);
+	else
+		adapter->reload_at = adapter->settled ? NEVER : reader->now + SECOND_LOOK_AFTER;
+}
+
+static bool has_changed(struct reader *reader, struct adapter *adapter)
+{
+	if (watch_changed(reader, &adapter->watch) || watch_changed(reader, &adapter->ports_watch))
+		return true;
+	for (size_t i = 0; i < adapter->n_ports; i++) {
+		if (watch_changed(reader, &adapter->ports[i].watch))
+			return true;
+	}
+	return false;
+}
+
+void adapter_refresh(struct context *context, struct adapter *adapter)
+{
+	struct reader *reader = inventory_reader(context);
+
+	reader->now = clock_now();
+	if (adapter->loaded && adapter->refreshed_round == context->round)
+		return;
+	adapter->refreshed_round = context->round;
+	if (adapter->loaded && reader->now < adapter->reload_at && !has_changed(reader, adapter))
+		return;
+	adapter->settled = adapter->loaded && reader->now >= adapter->reload_at;
+	adapter_forget(reader, adapter);
+	load(reader, adapter);
+}
+
+bool adapter_is_management(const struct config *config, struct adapter *adapter)
+{
+	if (!reading_known(adapter->management) && adapter->n_ports)
+		adapter->management =
+			reading_of(pattern_matches(&config->device_management, adapter->name) ||
+				   (port_is_infiniband(&adapter->ports[0]) &&
+				    identity_is_management(&adapter->identity, adapter->path)));
+	return reading_positive(adapter->management);
+}
+
+static int compare_with_adapter(const void *name, const void *adapter)
+{
+	return strverscmp(name, (*(struct adapter *const *)adapter)->name);
+}
+
+struct adapter *inventory_open(struct context *context, const struct target *target,
+			       struct report *report)
+{
+	struct inventory *inventory = context_service(context, &inventory_service);
+	struct adapter **found = search(target->device, inventory->adapters, inventory->count,
+					sizeof(struct adapter *), compare_with_adapter);
+
+	if (found)
+		adapter_refresh(context, *found);
+	if (found && (*found)->loaded)
+		return *found;
+	report_failure(report, "the device is listed but has no directory; it may be resetting");
+	return NULL;
+}

@@ -1,0 +1,83 @@
+/* The host's RDMA devices and their ports, as the collectors of one worker share them. */
+#ifndef ACCESS_SYSFS_INVENTORY_H
+#define ACCESS_SYSFS_INVENTORY_H
+
+#include "access/sysfs/attribute.h"
+#include "access/sysfs/files.h"
+#include "rows.h"
+
+struct adapter_port {
+	int32_t number;
+	char *path;
+	char link_layer[WORD_SIZE]; /* "" if it could not be read */
+	struct watch watch;
+
+	/* The port's own interface: see interface.h. */
+	char netdev[NETDEV_NAME_SIZE];
+	bool netdev_has_siblings; /* on its parent device: other ports', or IPoIB children */
+	uint64_t netdev_round;
+	struct attribute netdev_slot;
+	unsigned int netdev_searches;
+	int64_t netdev_search_at;
+};
+
+struct adapter {
+	char name[DEVICE_NAME_SIZE];
+	char *path;
+	uint64_t inode;
+
+	/* The rest is filled by adapter_refresh(). */
+	struct device_row identity;
+	struct adapter_port *ports;
+	size_t n_ports;
+	struct watch watch, ports_watch;
+	uint64_t refreshed_round;
+	bool loaded, settled;
+	struct reading management; /* never forgotten, since the EEPROM is slow to read */
+	unsigned int failed_loads;
+	int64_t reload_at;
+
+	/* The port collector's open files, which go when the adapter is forgotten. */
+	void *plan;
+	void (*release_plan)(struct reader *reader, void *plan);
+};
+
+struct inventory {
+	struct reader reader;
+	struct adapter **adapters; /* in natural order */
+	size_t count;
+	struct listing listing;
+	uint64_t listed_round;
+	int error;
+};
+
+/*
+ * The devices that pass the filter, listed once a round without touching any of them. A host
+ * without RDMA has none. Returns NULL, and fails the report, if they cannot be listed.
+ */
+struct inventory *inventory_list(struct context *context, struct report *report);
+
+/* Makes each of them a target. Returns how many there are. */
+size_t inventory_list_targets(struct context *context, struct report *report);
+
+/* The target's device, refreshed. Returns NULL, and fails the report, if it has gone. */
+struct adapter *inventory_open(struct context *context, const struct target *target,
+			       struct report *report);
+
+struct reader *inventory_reader(struct context *context);
+
+/* Brings identity and ports up to date, once a round. The kernel answers from memory. */
+void adapter_refresh(struct context *context, struct adapter *adapter);
+
+/* Whether it manages NVLink switches. The first call may ask the adapter, so it can block. */
+bool adapter_is_management(const struct config *config, struct adapter *adapter);
+
+/* Drops all that is known of it, so that the next refresh starts again. */
+void adapter_forget(struct reader *reader, struct adapter *adapter);
+
+static inline bool port_is_infiniband(const struct adapter_port *port)
+{
+	return strcmp(port->link_layer, "InfiniBand") == 0;
+}
+
+#endif
