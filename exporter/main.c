@@ -8,11 +8,11 @@
 
 #include "access/mad/discovery.h"
 #include "access/mad/m_key.h"
-#include "commands.h"
+#include "commands/commands.h"
 #include "http/auth.h"
 #include "log.h"
-#include "node_names.h"
 #include "runtime/worker.h"
+#include "snapshot/node_names.h"
 #include "text.h"
 #include "version.h"
 

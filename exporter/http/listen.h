@@ -2,7 +2,7 @@
 #ifndef HTTP_LISTEN_H
 #define HTTP_LISTEN_H
 
-#include "options.h"
+#include "cli/options.h"
 
 /* Appends each socket, as an int. Returns 0, or an exit status once it has said what is wrong. */
 int listen_all(const struct options *options, struct buffer *sockets);

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "doctor/check.h"
+#include "checks/check.h"
 #include "runtime/health.h"
 #include "text.h"
 

@@ -1,6 +1,6 @@
 #include "render/render.h"
 
-#include "node_names.h"
+#include "snapshot/node_names.h"
 
 #define MARK(literal) .text = "" literal, .length = sizeof(literal) - 1
 

@@ -3,7 +3,7 @@
 #define RENDER_RENDER_H
 
 #include "render/catalog.h"
-#include "snapshot.h"
+#include "snapshot/snapshot.h"
 #include "text.h"
 
 /* Punctuation, padded to one size so that copying it takes neither a call nor a loop. */

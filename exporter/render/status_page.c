@@ -2,8 +2,8 @@
 
 #include <unistd.h>
 
-#include "doctor/sheets.h"
-#include "doctor/verdict.h"
+#include "checks/verdict.h"
+#include "render/sheets.h"
 #include "version.h"
 
 static const char head[] =

@@ -2,7 +2,7 @@
 #ifndef RENDER_STATUS_PAGE_H
 #define RENDER_STATUS_PAGE_H
 
-#include "snapshot.h"
+#include "snapshot/snapshot.h"
 
 void status_page(struct buffer *out, const struct snapshot *snapshot, const char *metrics_path);
 

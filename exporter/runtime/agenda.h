@@ -2,7 +2,7 @@
 #ifndef RUNTIME_AGENDA_H
 #define RUNTIME_AGENDA_H
 
-#include "options.h"
+#include "cli/options.h"
 #include "runtime/message.h"
 
 enum job_status {

@@ -5,7 +5,7 @@
 #include <sys/signalfd.h>
 #include <unistd.h>
 
-#include "doctor/check.h"
+#include "checks/check.h"
 #include "log.h"
 #include "runtime/health.h"
 

@@ -3,7 +3,7 @@
 #define RUNTIME_RUNTIME_H
 
 #include "runtime/pool.h"
-#include "snapshot.h"
+#include "snapshot/snapshot.h"
 
 struct runtime {
 	const struct options *options;

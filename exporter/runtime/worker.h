@@ -2,7 +2,7 @@
 #ifndef RUNTIME_WORKER_H
 #define RUNTIME_WORKER_H
 
-#include "options.h"
+#include "cli/options.h"
 
 #define WORKER_ROLE "worker"
 

@@ -2,7 +2,7 @@
  * A worker's reply, through the checks to the rendered text. The input edits a reply that starts
  * out sound, so the seeds do not depend on the layout of any struct.
  */
-#include "doctor/check.h"
+#include "checks/check.h"
 #include "fuzz.h"
 
 static struct result *sound_reply(struct input *input)

@@ -3,11 +3,11 @@
 #include <unistd.h>
 
 #include "access/mad/m_key.h"
+#include "cli/options.h"
 #include "fuzz.h"
 #include "http/headers.h"
 #include "http/web_config.h"
-#include "node_names.h"
-#include "options.h"
+#include "snapshot/node_names.h"
 
 static void check_settings(const struct options *options)
 {

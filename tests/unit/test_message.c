@@ -2,7 +2,7 @@
 #include <unistd.h>
 
 #include "rows.h"
-#include "snapshot.h"
+#include "snapshot/snapshot.h"
 #include "support/scratch.h"
 #include "test.h"
 

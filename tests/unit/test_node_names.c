@@ -1,4 +1,4 @@
-#include "node_names.h"
+#include "snapshot/node_names.h"
 #include "support/scratch.h"
 #include "test.h"
 

@@ -1,5 +1,5 @@
-#include "flag.h"
-#include "options.h"
+#include "cli/flag.h"
+#include "cli/options.h"
 #include "test.h"
 
 static struct options options;

@@ -1,5 +1,5 @@
-#include "node_names.h"
 #include "rows.h"
+#include "snapshot/node_names.h"
 #include "support/exposition.h"
 #include "test.h"
 

@@ -1,7 +1,7 @@
 #include <stdlib.h>
 
 #include "rows.h"
-#include "snapshot.h"
+#include "snapshot/snapshot.h"
 #include "test.h"
 
 static const struct config config;

@@ -2,7 +2,7 @@
 #ifndef SUPPORT_RUN_H
 #define SUPPORT_RUN_H
 
-#include "snapshot.h"
+#include "snapshot/snapshot.h"
 
 struct run {
 	struct config config;

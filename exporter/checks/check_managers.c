@@ -1,0 +1,187 @@
+/* Checks of the subnet managers. */
+#include <inttypes.h>
+
+#include "checks/checks.h"
+#include "checks/ports.h"
+#include "snapshot/node_names.h"
+
+#define START_A_MANAGER                                                                            \
+	"Start the subnet manager (`systemctl start opensm` on its host, or on a managed "         \
+	"switch). A standby takes about 40 s to take over."
+
+#define SWEEP_NOW "make the right master sweep, with `pkill -HUP opensm` on its host."
+
+static void cite_manager(const struct inspection *inspection, struct finding_row *finding,
+			 const struct sm_row *sm)
+{
+	const char *name = node_name(inspection->config, sm->node_guid, sm->node_desc);
+	char state[48] = "not answering";
+
+	if (reading_known(sm->state))
+		TEXT_FORMAT(state, "%s, priority %" PRIu64, sm_state_name(sm->state),
+			    sm->priority.value);
+	finding_cite(finding, "\"%s\" (GUID 0x%016" PRIx64 ", LID %" PRIu64 ") is %s", name,
+		     sm->guid.value, sm->lid.value, state);
+}
+
+static void cite_managers(const struct inspection *inspection, struct finding_row *finding,
+			  const struct census_row *census, bool masters_only)
+{
+	FOR_EACH_ROW(sm_row, sm, snapshot_select(inspection->snapshot, &sm_table, census->device)) {
+		if (sm->port == census->port && (!masters_only || reading_is(sm->state, SM_MASTER)))
+			cite_manager(inspection, finding, sm);
+	}
+	if (reading_is(census->complete, 0))
+		finding_cite(finding, "some ports did not answer, so there may be more");
+}
+
+static void skip_unless_counted(struct inspection *inspection, bool needs_walk)
+{
+	struct view censuses = rows_in(inspection, &census_table);
+
+	if (!censuses.count && collector_succeeded(inspection, "sm"))
+		check_skip(inspection, "no InfiniBand port has a link");
+	FOR_EACH_ROW(census_row, census, censuses) {
+		if (reading_is(census->complete, 0))
+			check_skip(
+				inspection,
+				"some ports of the subnet did not answer, and may run a manager");
+		else if (needs_walk && !reading_known(census->complete))
+			check_skip(inspection, "only this host's own manager was asked; "
+					       "--collector.sm.method=walk asks the whole subnet");
+	}
+}
+
+void check_multiple_masters(struct inspection *inspection)
+{
+	skip_unless_counted(inspection, true);
+	FOR_EACH_ROW(census_row, census, rows_in(inspection, &census_table)) {
+		struct finding_row *finding;
+
+		if (census->masters.value < 2)
+			continue;
+		finding = finding_add(inspection, SEVERITY_CRITICAL, census->device, census->port);
+		SUMMARY(finding,
+			"%" PRIu64 " subnet managers act as master on the subnet of %s port %d.",
+			census->masters.value, census->device, census->port);
+		cite_managers(inspection, finding, census, true);
+		ADVICE(finding, "Stop the ones that do not belong, on their hosts (`systemctl stop "
+				"opensm`), then " SWEEP_NOW);
+	}
+}
+
+/* People also give the GUID of the manager's node, which is no less telling. */
+static bool is_unexpected(const struct config *config, const struct sm_row *sm)
+{
+	const struct expectation *guids =
+		BUFFER_ITEMS(&config->expected_sm_guids, struct expectation);
+	bool any = false;
+
+	for (size_t i = 0; i < BUFFER_COUNT(&config->expected_sm_guids, struct expectation); i++) {
+		if (!expectation_applies(&guids[i], sm->subnet))
+			continue;
+		if (reading_is(sm->guid, guids[i].value) ||
+		    reading_is(sm->node_guid, guids[i].value))
+			return false;
+		any = true;
+	}
+	return any;
+}
+
+void check_unexpected_sm(struct inspection *inspection)
+{
+	if (inspection->config->expected_sm_guids.length)
+		skip_unless_counted(inspection, true);
+	else
+		check_skip(inspection, NO_EXPECTATION);
+	FOR_EACH_ROW(sm_row, sm, rows_in(inspection, &sm_table)) {
+		struct finding_row *finding;
+
+		if (!reading_known(sm->guid))
+			check_skip(inspection,
+				   "the subnet does not tell this host who its manager is");
+		if (!reading_known(sm->guid) || !is_unexpected(inspection->config, sm))
+			continue;
+		finding = finding_add(inspection, SEVERITY_CRITICAL, sm->device, sm->port);
+		TEXT_FORMAT(finding->subject, "0x%016" PRIx64, sm->guid.value);
+		SUMMARY(finding, "A subnet manager that is not expected runs on \"%s\".",
+			node_name(inspection->config, sm->node_guid, sm->node_desc));
+		cite_manager(inspection, finding, sm);
+		finding_cite(finding, "--expect.sm-guid does not list it");
+		ADVICE(finding, "If it belongs, add it to --expect.sm-guid. If not, stop it on "
+				"that host (`systemctl stop opensm`), then " SWEEP_NOW);
+	}
+}
+
+void check_orphaned_ports(struct inspection *inspection)
+{
+	skip_unless_counted(inspection, true);
+	FOR_EACH_ROW(census_row, census, rows_in(inspection, &census_table)) {
+		uint64_t count = census->orphaned_ports.value;
+		struct finding_row *finding;
+
+		if (!count)
+			continue;
+		finding = finding_add(inspection, SEVERITY_CRITICAL, census->device, census->port);
+		SUMMARY(finding,
+			"%" PRIu64 " %s on the subnet of %s port %d %s at a subnet manager that "
+			"does not answer as master.",
+			count, count == 1 ? "port" : "ports", census->device, census->port,
+			count == 1 ? "points" : "point");
+		finding_cite(finding, "no master answers at SM LID %" PRIu64,
+			     census->orphaned_lid.value);
+		cite_managers(inspection, finding, census, false);
+		ADVICE(finding, census->masters.value ?
+					"Another manager came and went: " SWEEP_NOW :
+					START_A_MANAGER);
+	}
+}
+
+void check_local_sm(struct inspection *inspection)
+{
+	FOR_EACH_ROW(port_row, port, rows_in(inspection, &port_table)) {
+		struct finding_row *finding;
+
+		if (!reading_positive(port->is_sm) || port_row_is_auxiliary(port))
+			continue;
+		finding = finding_add(inspection, SEVERITY_INFO, port->device, port->port);
+		SUMMARY(finding, "This host runs a subnet manager on %s port %d.", port->device,
+			port->port);
+		finding_cite(finding, "the port's IsSM bit is set");
+		FOR_EACH_ROW(device_row, device,
+			     snapshot_select(inspection->snapshot, &device_table, port->device))
+			finding_cite(finding, "the fabric knows this host as \"%s\"",
+				     device->node_desc);
+		ADVICE(finding,
+		       "If it should not, `fuser -v /dev/infiniband/issm*` names the process.");
+	}
+}
+
+/* Where a port is in Init and no master answers, the first finding stands for both. */
+void check_no_subnet_manager(struct inspection *inspection)
+{
+	struct finding_row *finding;
+
+	FOR_EACH_ROW(port_row, port, rows_in(inspection, &port_table)) {
+		if (!port_row_is_infiniband(port) || port_row_is_auxiliary(port) ||
+		    !reading_is(port->link.state, PORT_INIT))
+			continue;
+		finding = finding_add(inspection, SEVERITY_CRITICAL, port->device, port->port);
+		SUMMARY(finding, "%s port %d has a link, but no subnet manager has configured it.",
+			port->device, port->port);
+		finding_cite(finding, "state Init, physical state %s",
+			     physical_state_name(port->link.physical_state));
+		ADVICE(finding, START_A_MANAGER);
+	}
+	FOR_EACH_ROW(census_row, census, rows_in(inspection, &census_table)) {
+		if (!reading_is(census->masters, 0))
+			continue;
+		finding = finding_add(inspection, SEVERITY_CRITICAL, census->device, census->port);
+		SUMMARY(finding, "No master subnet manager answers %s port %d.", census->device,
+			census->port);
+		finding_cite(finding, "%" PRIu64 " seen by the %s method", census->observed.value,
+			     census->method);
+		cite_managers(inspection, finding, census, false);
+		ADVICE(finding, START_A_MANAGER);
+	}
+}

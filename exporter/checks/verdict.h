@@ -1,0 +1,21 @@
+/* The whole of a snapshot in one line. */
+#ifndef CHECKS_VERDICT_H
+#define CHECKS_VERDICT_H
+
+#include "checks/check.h"
+
+/* These are doctor's exit statuses, and those of a Nagios plugin. */
+enum verdict {
+	VERDICT_OK = SEVERITY_INFO,
+	VERDICT_WARNING = SEVERITY_WARNING,
+	VERDICT_CRITICAL = SEVERITY_CRITICAL,
+	VERDICT_UNKNOWN,
+};
+
+extern const char *const verdict_names[];
+
+/* `findings` are worst first. Appends the reason, not yet escaped. */
+enum verdict verdict_of(const struct snapshot *snapshot, struct view findings,
+			struct buffer *reason);
+
+#endif

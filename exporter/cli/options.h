@@ -1,0 +1,52 @@
+/* The command line. */
+#ifndef CLI_OPTIONS_H
+#define CLI_OPTIONS_H
+
+#include "collector.h"
+
+#define DEFAULT_ADDRESS ":14791"
+
+enum command {
+	COMMAND_SERVE,
+	COMMAND_DUMP,
+	COMMAND_DOCTOR,
+};
+
+struct collector_options {
+	bool enabled;
+	int64_t timeout;
+	int64_t interval; /* 0 for one that runs at each scrape */
+};
+
+struct options {
+	char *const *arguments; /* as given, for workers to parse again */
+	enum command command;
+	bool help, version;
+	struct config config;
+	bool disable_defaults;
+	struct collector_options collectors[MAX_COLLECTORS];
+
+	struct buffer listen_addresses; /* const char * */
+	const char *telemetry_path;
+	const char *web_config_file;
+	bool systemd_socket;
+	uint64_t max_requests;
+	int log_level;	/* enum log_level */
+	int log_format; /* enum log_format */
+
+	int json; /* --format */
+	const char *output;
+	int fail_on_critical;
+};
+
+/*
+ * Parses the arguments after the program's name, which must outlive the options. It opens no
+ * file. Returns false with the cause in `error`. Either way, call options_release().
+ */
+bool options_parse(struct options *options, char *const *arguments, struct buffer *error);
+void options_release(struct options *options);
+void options_help(struct buffer *out);
+
+uint32_t options_enabled(const struct options *options);
+
+#endif

@@ -1,0 +1,243 @@
+#include "render/sheets.h"
+
+#include <inttypes.h>
+
+#include "checks/cables.h"
+#include "checks/ports.h"
+#include "runtime/health.h"
+#include "snapshot/node_names.h"
+
+#define MOST_CABLES 10
+#define MOST_OWNERS 10
+#define NOTHING "-"
+
+static void end_cell(struct sheet *sheet)
+{
+	buffer_putc(&sheet->cells, '\0');
+	sheet->n_cells++;
+}
+
+static void cell(struct sheet *sheet, const char *format, ...) PRINTF(2);
+static void cell(struct sheet *sheet, const char *format, ...)
+{
+	size_t before = sheet->cells.length;
+	va_list arguments;
+
+	va_start(arguments, format);
+	buffer_vprintf(&sheet->cells, format, arguments);
+	va_end(arguments);
+	if (sheet->cells.length == before)
+		buffer_puts(&sheet->cells, NOTHING);
+	end_cell(sheet);
+}
+
+static void number_cell(struct sheet *sheet, struct reading number)
+{
+	if (reading_known(number))
+		cell(sheet, "%" PRIu64, number.value);
+	else
+		cell(sheet, NOTHING);
+}
+
+static void port_cell(struct sheet *sheet, const char *device, int32_t port)
+{
+	if (port < 0)
+		cell(sheet, "%s", device);
+	else
+		cell(sheet, "%s/%d", device, port);
+}
+
+/* The headings are separated by "|". */
+static void begin(struct sheet *sheet, const char *title, const char *headings)
+{
+	sheet->title = title;
+	for (; *headings; headings += *headings == '|') {
+		int length = (int)strcspn(headings, "|");
+
+		cell(sheet, "%.*s", length, headings);
+		headings += length;
+	}
+	sheet->n_columns = sheet->n_cells;
+}
+
+/* A port that is down still shows a rate, which means nothing. */
+static void rate_cell(struct sheet *sheet, const struct link *link)
+{
+	if (reading_known(link->rate) && !reading_is(link->state, PORT_DOWN))
+		cell(sheet, "%g Gb/s", gigabits(link->rate));
+	else
+		cell(sheet, NOTHING);
+}
+
+void sheet_of_ports(struct sheet *sheet, const struct snapshot *snapshot)
+{
+	begin(sheet, "Ports", "Port|Link layer|State|Physical|Rate|LID|SM LID|Interface");
+	FOR_EACH_ROW(port_row, port, snapshot_view(snapshot, &port_table)) {
+		port_cell(sheet, port->device, port->port);
+		if (text_equal(port->function, "physical"))
+			cell(sheet, "%s", port->link_layer);
+		else
+			cell(sheet, "%s (%s)", port->link_layer, port->function);
+		cell(sheet, "%s", port_state_name(port->link.state));
+		cell(sheet, "%s", physical_state_name(port->link.physical_state));
+		rate_cell(sheet, &port->link);
+		number_cell(sheet, port->lid);
+		number_cell(sheet, port->sm_lid);
+		cell(sheet, "%s", port->netdev);
+	}
+}
+
+/* Eight adapters on one subnet see the same managers. */
+static bool was_listed(struct view managers, const struct sm_row *sm)
+{
+	for (size_t i = 0; managers.rows[i] != sm; i++) {
+		if (((const struct sm_row *)managers.rows[i])->guid.value == sm->guid.value)
+			return true;
+	}
+	return false;
+}
+
+void sheet_of_managers(struct sheet *sheet, const struct snapshot *snapshot)
+{
+	struct view managers = snapshot_view(snapshot, &sm_table);
+
+	begin(sheet, "Subnet managers", "Host|State|Priority|LID|Port GUID|Seen from");
+	FOR_EACH_ROW(sm_row, sm, managers) {
+		if (was_listed(managers, sm))
+			continue;
+		cell(sheet, "%s",
+		     node_name(snapshot_config(snapshot), sm->node_guid, sm->node_desc));
+		cell(sheet, "%s",
+		     reading_is(sm->responding, 0) ? "not answering" : sm_state_name(sm->state));
+		number_cell(sheet, sm->priority);
+		number_cell(sheet, sm->lid);
+		if (reading_known(sm->guid))
+			cell(sheet, "0x%016" PRIx64, sm->guid.value);
+		else
+			cell(sheet, NOTHING);
+		port_cell(sheet, sm->device, sm->port);
+	}
+}
+
+void sheet_of_cables(struct sheet *sheet, const struct snapshot *snapshot)
+{
+	const struct fabric_port_row *worst[MOST_CABLES];
+	size_t count = cables_worst(snapshot, worst, MOST_CABLES);
+	char near[CABLE_END_SIZE], far[CABLE_END_SIZE];
+	struct buffer errors = { 0 };
+
+	begin(sheet, "Worst cables", "From|To|Link|Errors at both ends, since the last reset");
+	for (size_t i = 0; i < count; i++) {
+		cable_name_ends(snapshot_config(snapshot), worst[i], near, far);
+		cell(sheet, "%s", near);
+		cell(sheet, "%s", far);
+		if (cable_is_degraded(worst[i]))
+			cell(sheet, "%g of %g Gb/s", gigabits(worst[i]->link.rate),
+			     gigabits(worst[i]->expected_rate));
+		else
+			cell(sheet, "%s", port_state_name(worst[i]->link.state));
+		errors.length = 0;
+		cable_describe_errors(&errors, snapshot, worst[i]);
+		cell(sheet, "%s", buffer_string(&errors));
+	}
+	buffer_free(&errors);
+}
+
+static void resource_cell(struct sheet *sheet, struct view resources, const char *type)
+{
+	FOR_EACH_ROW(resource_row, row, resources) {
+		if (!text_equal(row->type, type))
+			continue;
+		if (reading_known(row->limit))
+			cell(sheet, "%" PRIu64 " of %" PRIu64, row->count.value, row->limit.value);
+		else
+			number_cell(sheet, row->count);
+		return;
+	}
+	cell(sheet, NOTHING);
+}
+
+void sheet_of_resources(struct sheet *sheet, const struct snapshot *snapshot)
+{
+	static const char *const types[] = { "qp", "cm_id", "cq", "mr", "pd", "srq", "ctx" };
+	const char *previous = NULL;
+
+	begin(sheet, "Resources", "Device|QPs|CM IDs|CQs|MRs|PDs|SRQs|Contexts");
+	FOR_EACH_ROW(resource_row, row, snapshot_view(snapshot, &resource_table)) {
+		if (previous && text_equal(previous, row->device))
+			continue;
+		previous = row->device;
+		cell(sheet, "%s", row->device);
+		for (size_t i = 0; i < ARRAY_SIZE(types); i++)
+			resource_cell(sheet,
+				      snapshot_select(snapshot, &resource_table, row->device),
+				      types[i]);
+	}
+}
+
+static int compare_holdings(const void *a, const void *b)
+{
+	const struct workload_row *left = *(const void *const *)a, *right = *(const void *const *)b;
+
+	return left->count.value != right->count.value ?
+		       order(right->count.value, left->count.value) :
+		       table_compare_rows(&workload_table, left, right);
+}
+
+/* The kernel's own few are on every device, and are no news. */
+void sheet_of_owners(struct sheet *sheet, const struct snapshot *snapshot)
+{
+	struct buffer holdings = { 0 };
+	size_t count;
+
+	begin(sheet, "Largest owners of queue pairs", "Owner|Device|QPs");
+	FOR_EACH_ROW(workload_row, row, snapshot_view(snapshot, &workload_table)) {
+		if (text_equal(row->type, "qp") && !text_equal(row->workload, "ib_core"))
+			buffer_add(&holdings, &row, sizeof(const void *));
+	}
+	count = BUFFER_COUNT(&holdings, const void *);
+	sort(holdings.data, count, sizeof(const void *), compare_holdings);
+	for (size_t i = 0; i < count && i < MOST_OWNERS; i++) {
+		const struct workload_row *row = BUFFER_ITEMS(&holdings, const void *)[i];
+
+		cell(sheet, "%s%s%s", row->kind, row->workload[0] ? " " : "", row->workload);
+		cell(sheet, "%s", row->device);
+		number_cell(sheet, row->count);
+	}
+	buffer_free(&holdings);
+}
+
+static void add_collector(struct sheet *sheet, const struct snapshot *snapshot, const char *name)
+{
+	struct view jobs = snapshot_select(snapshot, &job_table, name);
+	struct view missing = snapshot_select(snapshot, &unavailable_table, name);
+	const struct job_row *failed = NULL;
+	uint64_t good = 0, microseconds = 0;
+
+	if (!jobs.count && !missing.count)
+		return;
+	FOR_EACH_ROW(job_row, job, jobs) {
+		good += job->success.value;
+		microseconds += job->duration.value;
+		failed = failed || job->success.value ? failed : job;
+	}
+	cell(sheet, "%s", name);
+	cell(sheet, "%" PRIu64 " of %zu", good, jobs.count);
+	cell(sheet, "%.1f ms", (double)microseconds / 1000);
+	if (missing.count)
+		cell(sheet, "%s", ((const struct unavailable_row *)missing.rows[0])->message);
+	else if (failed)
+		cell(sheet, "%s%s%s", failed->device, failed->device[0] ? ": " : "",
+		     failed->problem);
+	else
+		cell(sheet, snapshot_select(snapshot, &truncation_table, name).count ?
+				    "cut short by a cap or a deadline" :
+				    NOTHING);
+}
+
+void sheet_of_collectors(struct sheet *sheet, const struct snapshot *snapshot)
+{
+	begin(sheet, "Collectors", "Collector|Jobs succeeded|Time|Problem");
+	for (size_t i = 0; i < n_collectors; i++)
+		add_collector(sheet, snapshot, collectors[i]->name);
+}

@@ -1,0 +1,192 @@
+#include "snapshot/node_names.h"
+
+#include <errno.h>
+#include <iconv.h>
+#include <stdlib.h>
+
+#include "text.h"
+
+#define MAX_FILE_SIZE (64 << 20)
+#define MAX_NAME_LENGTH 255
+#define NO_BREAK_SPACE "\xc2\xa0"
+
+struct node_name {
+	uint64_t guid;
+	const char *name;
+};
+
+struct node_names {
+	char *text;	       /* the file, cut into names */
+	struct buffer entries; /* struct node_name, by GUID */
+};
+
+void node_names_free(struct node_names *names)
+{
+	if (!names)
+		return;
+	free(names->text);
+	buffer_free(&names->entries);
+	free(names);
+}
+
+static char *skip_blanks(char *text)
+{
+	for (;;) {
+		if (*text == ' ' || *text == '\t')
+			text++;
+		else if (text_starts(text, NO_BREAK_SPACE))
+			text += strlen(NO_BREAK_SPACE);
+		else if (text_starts(text, BYTE_ORDER_MARK))
+			text += strlen(BYTE_ORDER_MARK);
+		else
+			return text;
+	}
+}
+
+static bool is_end(const char *text)
+{
+	return !*text || *text == '#';
+}
+
+/* Returns what is wrong with the name, or NULL. */
+static const char *parse_name(char *text, const char **name)
+{
+	bool quoted = *text == '"';
+	char *end = quoted ? strchr(++text, '"') : strchrnul(text, '#');
+
+	if (!end)
+		return "the name has no closing quote";
+	if (quoted && !is_end(skip_blanks(end + 1)))
+		return "there is text after the name's closing quote";
+	*end = '\0';
+	text_trim(text);
+	*name = text;
+	if (strlen(text) > MAX_NAME_LENGTH)
+		return "the name is longer than 255 bytes";
+	return *text ? NULL : "the GUID has no name";
+}
+
+/* Like ibnetdiscover this takes decimal too, but not what looks like hexadecimal without its 0x. */
+static const char *parse_line(char *line, struct node_name *entry)
+{
+	bool hex = text_starts(line, "0x") || text_starts(line, "0X");
+	const char *end = text_scan(hex ? line + 2 : line, hex ? 16 : 10, &entry->guid);
+	char *rest = end ? skip_blanks(line + (end - line)) : NULL;
+
+	if (!end || (rest == end && !is_end(rest) && *rest != '"') ||
+	    (!hex && (line[0] == '0' || end - line == 16)))
+		return "expected a GUID such as 0x0002c90300a1b2c0, then a name";
+	return parse_name(rest, &entry->name);
+}
+
+static int compare_guids(const void *a, const void *b)
+{
+	return order(((const struct node_name *)a)->guid, ((const struct node_name *)b)->guid);
+}
+
+static int compare_entries(const void *a, const void *b)
+{
+	const struct node_name *left = a, *right = b;
+	int difference = compare_guids(a, b);
+
+	return difference ? difference : (left->name > right->name) - (left->name < right->name);
+}
+
+/* Of two lines for one GUID the first counts, as in ibnetdiscover. */
+static void index_entries(struct node_names *names)
+{
+	struct node_name *entries = BUFFER_ITEMS(&names->entries, struct node_name);
+	size_t count = BUFFER_COUNT(&names->entries, struct node_name), kept = 0;
+
+	sort(entries, count, sizeof(*entries), compare_entries);
+	for (size_t i = 0; i < count; i++) {
+		if (!kept || entries[kept - 1].guid != entries[i].guid)
+			entries[kept++] = entries[i];
+	}
+	names->entries.length = kept * sizeof(*entries);
+}
+
+/* Returns a terminated copy in UTF-8. Windows tools write UTF-16, after a byte-order mark. */
+static char *as_utf8(const char *text, size_t *length)
+{
+	size_t room = *length * 2, left = *length;
+	char *copy = xcalloc(room + 1, 1), *in = (char *)text, *out = copy;
+
+	if (*length >= 2 && (!memcmp(text, "\xff\xfe", 2) || !memcmp(text, "\xfe\xff", 2))) {
+		iconv_t converter = iconv_open("UTF-8", "UTF-16");
+
+		if ((intptr_t)converter != -1) {
+			iconv(converter, &in, &left, &out, &room);
+			iconv_close(converter);
+		}
+		if (!left) {
+			*length = out - copy;
+			return copy;
+		}
+		memset(copy, 0, out - copy);
+	}
+	return *length ? memcpy(copy, text, *length) : copy;
+}
+
+struct node_names *node_names_parse(const char *text, size_t length, struct buffer *error)
+{
+	struct node_names *names = xcalloc(1, sizeof(*names));
+	char *line = names->text = as_utf8(text, &length);
+
+	for (size_t number = 1; line < names->text + length; number++) {
+		char *end = line + strcspn(line, "\r\n"),
+		     *next = end + 1 + text_starts(end, "\r\n");
+		const char *fault = NULL;
+
+		if (!*end && end < names->text + length)
+			fault = "it holds a NUL byte; save the file as UTF-8 text";
+		*end = '\0';
+		line = skip_blanks(line);
+		if (!fault && !is_end(line))
+			fault = parse_line(line,
+					   buffer_push(&names->entries, sizeof(struct node_name)));
+		if (fault) {
+			buffer_printf(error, "line %zu: %s", number, fault);
+			node_names_free(names);
+			return NULL;
+		}
+		line = next;
+	}
+	index_entries(names);
+	return names;
+}
+
+bool node_names_load(struct config *config, struct buffer *error)
+{
+	struct node_names *names = NULL;
+	struct buffer file = { 0 };
+	int status;
+
+	if (!config->node_name_map)
+		return true;
+	buffer_printf(error, "--node-name-map: %s: ", config->node_name_map);
+	status = buffer_read_file(&file, config->node_name_map, MAX_FILE_SIZE);
+	if (status)
+		buffer_puts(error, strerror(-status));
+	else
+		names = node_names_parse(file.data, file.length, error);
+	buffer_free(&file);
+	if (!names)
+		return false;
+	error->length = 0;
+	node_names_free(config->node_names);
+	config->node_names = names;
+	return true;
+}
+
+const char *node_name(const struct config *config, struct reading guid, const char *description)
+{
+	const struct node_names *names = config->node_names;
+	const struct node_name key = { .guid = guid.value }, *found;
+
+	if (!names || !reading_known(guid))
+		return description;
+	found = search(&key, names->entries.data, BUFFER_COUNT(&names->entries, struct node_name),
+		       sizeof(key), compare_guids);
+	return found ? found->name : description;
+}
