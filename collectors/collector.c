@@ -14,44 +14,44 @@ int target_compare(const void *a, const void *b)
 	return difference ? difference : (left->port > right->port) - (left->port < right->port);
 }
 
-void report_clear(struct report *report)
+void output_clear(struct output *output)
 {
-	memset(&report->outcome, 0, sizeof(report->outcome));
-	rows_clear(&report->rows);
-	report->targets.length = 0;
+	memset(&output->outcome, 0, sizeof(output->outcome));
+	rows_clear(&output->rows);
+	output->targets.length = 0;
 }
 
-void report_free(struct report *report)
+void output_free(struct output *output)
 {
-	rows_free(&report->rows);
-	buffer_free(&report->targets);
+	rows_free(&output->rows);
+	buffer_free(&output->targets);
 }
 
-void report_target(struct report *report, const char *device, int32_t port)
+void output_target(struct output *output, const char *device, int32_t port)
 {
-	struct target *target = buffer_push(&report->targets, sizeof(*target));
+	struct target *target = buffer_push(&output->targets, sizeof(*target));
 
 	TEXT_COPY(target->device, device);
 	target->port = port;
 }
 
-void report_failure(struct report *report, const char *format, ...)
+void output_failure(struct output *output, const char *format, ...)
 {
 	va_list arguments;
 
-	report->outcome.failed = true;
+	output->outcome.failed = true;
 	va_start(arguments, format);
-	vsnprintf(report->outcome.message, sizeof(report->outcome.message), format, arguments);
+	vsnprintf(output->outcome.message, sizeof(output->outcome.message), format, arguments);
 	va_end(arguments);
 }
 
-void report_unavailable(struct report *report, const char *reason, const char *format, ...)
+void output_unavailable(struct output *output, const char *reason, const char *format, ...)
 {
 	va_list arguments;
 
-	TEXT_COPY(report->outcome.unavailable, reason);
+	TEXT_COPY(output->outcome.unavailable, reason);
 	va_start(arguments, format);
-	vsnprintf(report->outcome.message, sizeof(report->outcome.message), format, arguments);
+	vsnprintf(output->outcome.message, sizeof(output->outcome.message), format, arguments);
 	va_end(arguments);
 }
 

@@ -183,20 +183,20 @@ static void collect_port(struct context *context, const struct adapter *adapter,
 	}
 }
 
-static void collect(struct context *context, const struct target *target, struct report *report)
+static void collect(struct context *context, const struct target *target, struct output *output)
 {
-	struct adapter *adapter = inventory_open(context, target, report);
+	struct adapter *adapter = inventory_open(context, target, output);
 
 	for (size_t i = 0; adapter && i < adapter->n_ports; i++)
-		collect_port(context, adapter, &adapter->ports[i], &report->rows);
+		collect_port(context, adapter, &adapter->ports[i], &output->rows);
 }
 
 /* The dump can wait for a lock that any driver holds; here that is blamed on no device. */
-static void list(struct context *context, struct report *report)
+static void list(struct context *context, struct output *output)
 {
 	struct state *state = context_service(context, &service);
 
-	if (inventory_list_targets(context, report) &&
+	if (inventory_list_targets(context, output) &&
 	    (state->needs_addresses || !state->addresses_round))
 		refresh_addresses(context, state);
 	state->needs_addresses = false;

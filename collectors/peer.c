@@ -63,10 +63,10 @@ static uint32_t owner_of(const struct ip_address *address, uint32_t otherwise)
 	return otherwise;
 }
 
-static void collect(struct context *context, const struct target *target, struct report *report)
+static void collect(struct context *context, const struct target *target, struct output *output)
 {
 	const char *host = BUFFER_ITEMS(&context->config->peers, const char *)[target->port];
-	struct peer_row *row = rows_add(&report->rows, &peer_table);
+	struct peer_row *row = rows_add(&output->rows, &peer_table);
 	struct ip_address address = { 0 };
 	struct ip_route route;
 	uint32_t scope = 0;
@@ -91,10 +91,10 @@ static void collect(struct context *context, const struct target *target, struct
 }
 
 /* A target's port is the peer's place on the command line. */
-static void list(struct context *context, struct report *report)
+static void list(struct context *context, struct output *output)
 {
 	for (size_t i = 0; i < BUFFER_COUNT(&context->config->peers, const char *); i++)
-		report_target(report, "", (int32_t)i);
+		output_target(output, "", (int32_t)i);
 }
 
 const struct collector peer_collector = {

@@ -125,7 +125,7 @@ static struct reading limit_of(const struct limits *limits, const char *type)
 	return (struct reading){ 0 };
 }
 
-static void collect(struct context *context, const struct target *target, struct report *report)
+static void collect(struct context *context, const struct target *target, struct output *output)
 {
 	const struct nldev_device *device = nldev_find(nldev_of(context), target->device);
 	struct state *state = context_service(context, &service);
@@ -140,14 +140,14 @@ static void collect(struct context *context, const struct target *target, struct
 	}
 	/* An smi sub-device has no verbs, by design. */
 	if (limits->error && !identity_is_smi(device->name))
-		report_unavailable(
-			report, "no_verbs",
+		output_unavailable(
+			output, "no_verbs",
 			"no device limits, since libibverbs cannot open %s (%s); it needs "
 			"/dev/infiniband/uverbs* and the driver's provider library",
 			device->name, strerror(-limits->error));
 
 	for (size_t i = 0; i < device->n_counts; i++) {
-		struct resource_row *row = rows_add(&report->rows, &resource_table);
+		struct resource_row *row = rows_add(&output->rows, &resource_table);
 
 		TEXT_COPY(row->device, device->name);
 		TEXT_COPY(row->type, device->counts[i].type);
@@ -176,19 +176,19 @@ static void forget_vanished_devices(struct state *state, const struct buffer *de
 	state->limits.length = kept * sizeof(*all);
 }
 
-static void list(struct context *context, struct report *report)
+static void list(struct context *context, struct output *output)
 {
 	struct state *state = context_service(context, &service);
 	const struct nldev *nldev = nldev_of(context);
 
 	free_verbs_devices(state);
 	state->listed_at = clock_now();
-	nldev_list_targets(context, report);
+	nldev_list_targets(context, output);
 	forget_vanished_devices(state, &nldev->devices);
 
 	/* This loads the provider libraries, and a slow disk is no device's fault. */
-	for (size_t i = 0; i < BUFFER_COUNT(&report->targets, struct target); i++) {
-		const char *name = BUFFER_ITEMS(&report->targets, struct target)[i].device;
+	for (size_t i = 0; i < BUFFER_COUNT(&output->targets, struct target); i++) {
+		const char *name = BUFFER_ITEMS(&output->targets, struct target)[i].device;
 
 		if (limits_of(state, nldev_find(nldev, name)->index)->ask_at <= state->listed_at) {
 			state->verbs_devices = ibv_get_device_list(NULL);

@@ -64,7 +64,8 @@ static const struct service service = { sizeof(struct state), release };
 
 static int compare_sleepers(const void *a, const void *b)
 {
-	return order(((const struct sleeper *)a)->thread, ((const struct sleeper *)b)->thread);
+	return compare_numbers(((const struct sleeper *)a)->thread,
+			       ((const struct sleeper *)b)->thread);
 }
 
 static void look_at_thread(const char *directory, const char *name, const struct buffer *before,
@@ -146,7 +147,7 @@ static void fetch_owners(struct context *context, struct owners *owners)
 	struct nldev_dump dump = { 0, &owners->objects, context->config->max_objects,
 				   context->deadline };
 	struct nldev *nldev = nldev_of(context);
-	struct report unused = { 0 };
+	struct output unused = { 0 };
 	const struct inventory *inventory = inventory_list(context, &unused);
 
 	owners->fetched = true;
@@ -239,7 +240,7 @@ static void describe_sight(const struct config *config, struct tasks_row *row)
 		!thread_read_status(config, 2, &second) || !text_equal(second.name, "kthreadd");
 }
 
-static void collect(struct context *context, const struct target *target, struct report *report)
+static void collect(struct context *context, const struct target *target, struct output *output)
 {
 	struct state *state = context_service(context, &service);
 	const struct config *config = context->config;
@@ -257,21 +258,21 @@ static void collect(struct context *context, const struct target *target, struct
 		undecided = false;
 	}
 	if (error) {
-		report_failure(report, "cannot list %s: %s", config->procfs, strerror(-error));
+		output_failure(output, "cannot list %s: %s", config->procfs, strerror(-error));
 		return;
 	}
-	row = rows_add(&report->rows, &tasks_table);
+	row = rows_add(&output->rows, &tasks_table);
 	if (!undecided)
 		row->stuck = reading_of(
-			count_suspects(context, state, config->task_threshold, &report->rows));
+			count_suspects(context, state, config->task_threshold, &output->rows));
 	if (config->diagnosing)
 		describe_sight(config, row);
 }
 
-static void list(struct context *context, struct report *report)
+static void list(struct context *context, struct output *output)
 {
 	(void)context;
-	report_target(report, "", NO_PORT);
+	output_target(output, "", NO_PORT);
 }
 
 const struct collector task_collector = {

@@ -1,6 +1,6 @@
 /*
  * A collector is a descriptor and plain blocking functions. It knows nothing of HTTP, formats or
- * the process that it runs in, and it does not log: what went wrong goes into its report.
+ * the process that it runs in, and it does not log: what went wrong goes into its output.
  */
 #ifndef COLLECTOR_H
 #define COLLECTOR_H
@@ -28,19 +28,20 @@ struct outcome {
 	char message[224];    /* for people: what failed or is missing, and what to do */
 };
 
-struct report {
+/* What a listing or a job hands back. */
+struct output {
 	struct outcome outcome;
 	struct rows rows;
 	struct buffer targets; /* struct target; only a listing has them */
 };
 
-void report_clear(struct report *report);
-void report_free(struct report *report);
-void report_target(struct report *report, const char *device, int32_t port);
-void report_failure(struct report *report, const char *format, ...) PRINTF(2);
+void output_clear(struct output *output);
+void output_free(struct output *output);
+void output_target(struct output *output, const char *device, int32_t port);
+void output_failure(struct output *output, const char *format, ...) PRINTF(2);
 
 /* This alone does not fail the job: it may have done all that it could. */
-void report_unavailable(struct report *report, const char *reason, const char *format, ...)
+void output_unavailable(struct output *output, const char *reason, const char *format, ...)
 	PRINTF(3);
 
 /* Something that lives as long as the worker: a collector's own memory, or what several share. */
@@ -77,9 +78,9 @@ struct collector {
 	const struct table *tables[MAX_TABLES];
 
 	/* Names the targets, and may add rows about the host. It asks no adapter anything. */
-	void (*list)(struct context *context, struct report *report);
+	void (*list)(struct context *context, struct output *output);
 	void (*collect)(struct context *context, const struct target *target,
-			struct report *report);
+			struct output *output);
 };
 
 #define MAX_COLLECTORS 16

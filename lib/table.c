@@ -74,7 +74,7 @@ static int compare_readings(struct reading a, struct reading b)
 {
 	if (!reading_known(a) || !reading_known(b))
 		return reading_known(a) - reading_known(b);
-	return order(a.value, b.value);
+	return compare_numbers(a.value, b.value);
 }
 
 static int compare_label(const struct label *label, const void *a, const void *b)
@@ -82,7 +82,8 @@ static int compare_label(const struct label *label, const void *a, const void *b
 	if (label->kind == LABEL_TEXT)
 		return strverscmp(row_text(a, label), row_text(b, label));
 	if (label->kind == LABEL_INDEX)
-		return order(row_index(a, label) + INT64_C(1), row_index(b, label) + INT64_C(1));
+		return compare_numbers(row_index(a, label) + INT64_C(1),
+				       row_index(b, label) + INT64_C(1));
 	return compare_readings(row_get(a, label->offset), row_get(b, label->offset));
 }
 

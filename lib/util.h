@@ -41,7 +41,7 @@ static inline int64_t latest(int64_t a, int64_t b)
 }
 
 /* Three-way comparison, for qsort() and bsearch(). */
-static inline int order(uint64_t a, uint64_t b)
+static inline int compare_numbers(uint64_t a, uint64_t b)
 {
 	return (a > b) - (a < b);
 }

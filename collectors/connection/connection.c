@@ -107,9 +107,9 @@ static void count_states(const char *device, const struct buffer *objects, struc
 	}
 }
 
-/* Lists the types up to `last`. A failure fails the report, since the counts would be too low. */
+/* Lists the types up to `last`. A failure fails the job, since the counts would be too low. */
 static bool dump_objects(struct context *context, const struct nldev_device *device,
-			 enum object_type last, struct buffer *objects, struct report *report)
+			 enum object_type last, struct buffer *objects, struct output *output)
 {
 	struct nldev_dump dump = { 0, objects, context->config->max_objects, context->deadline };
 
@@ -118,17 +118,17 @@ static bool dump_objects(struct context *context, const struct nldev_device *dev
 		int error = nldev_dump(device, dump);
 
 		if (error && error != -E2BIG) {
-			report_failure(report,
+			output_failure(output,
 				       "the kernel would not list the device's %s objects: %s",
 				       object_type_name(dump.type), strerror(-error));
 			return false;
 		}
-		report->outcome.truncated |= error == -E2BIG;
+		output->outcome.truncated |= error == -E2BIG;
 	}
 	return true;
 }
 
-static void collect(struct context *context, const struct target *target, struct report *report)
+static void collect(struct context *context, const struct target *target, struct output *output)
 {
 	const struct nldev_device *device = nldev_find(nldev_of(context), target->device);
 	const struct config *config = context->config;
@@ -136,23 +136,23 @@ static void collect(struct context *context, const struct target *target, struct
 
 	/* Contexts are listed in any case: they lead to the cgroups that may have limits. */
 	if (dump_objects(context, device, config->workloads ? N_OBJECT_TYPES - 1 : OBJECT_CTX,
-			 &objects, report)) {
-		count_states(device->name, &objects, &report->rows);
-		report->outcome.truncated |=
-			!owners_add_rows(config, device->name, &objects, &report->rows);
-		if (qp_errors_note(context, device, &objects, &report->rows) &&
+			 &objects, output)) {
+		count_states(device->name, &objects, &output->rows);
+		output->outcome.truncated |=
+			!owners_add_rows(config, device->name, &objects, &output->rows);
+		if (qp_errors_note(context, device, &objects, &output->rows) &&
 		    config->diagnosing) {
 			clock_sleep_until(clock_now() + SECOND_LOOK_AFTER);
-			if (dump_objects(context, device, OBJECT_QP, &objects, report))
-				qp_errors_note(context, device, &objects, &report->rows);
+			if (dump_objects(context, device, OBJECT_QP, &objects, output))
+				qp_errors_note(context, device, &objects, &output->rows);
 		}
 	}
 	buffer_free(&objects);
 }
 
-static void list(struct context *context, struct report *report)
+static void list(struct context *context, struct output *output)
 {
-	nldev_list_targets(context, report);
+	nldev_list_targets(context, output);
 	qp_errors_prune(context);
 }
 

@@ -78,7 +78,7 @@ static int compare_creators(const void *a, const void *b)
 {
 	const struct nldev_object *left = a, *right = b;
 
-	return left->thread != right->thread ? order(left->thread, right->thread) :
+	return left->thread != right->thread ? compare_numbers(left->thread, right->thread) :
 					       strcmp(left->module, right->module);
 }
 
@@ -89,7 +89,7 @@ static int compare_owners(const void *a, const void *b)
 
 	if (!left->workload.name[0] || !right->workload.name[0])
 		return !!left->workload.name[0] - !!right->workload.name[0];
-	return left->total != right->total ? order(right->total, left->total) :
+	return left->total != right->total ? compare_numbers(right->total, left->total) :
 					     strcmp(left->workload.name, right->workload.name);
 }
 

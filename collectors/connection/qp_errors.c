@@ -78,9 +78,9 @@ static int compare_qps(const void *a, const void *b)
 	const struct nldev_object *left = a, *right = b;
 
 	if (left->thread != right->thread)
-		return order(left->thread, right->thread);
-	return left->port != right->port ? order(left->port, right->port) :
-					   order(left->number, right->number);
+		return compare_numbers(left->thread, right->thread);
+	return left->port != right->port ? compare_numbers(left->port, right->port) :
+					   compare_numbers(left->number, right->number);
 }
 
 static void add_rows(const struct config *config, const char *device, const struct buffer *failed,

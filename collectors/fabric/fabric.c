@@ -250,41 +250,41 @@ static void add_nodes(const struct sweep *sweep, uint8_t type, const char *subne
 	row->unreachable = reading_of(unreachable);
 }
 
-static void sweep_subnet(struct context *context, struct sweep *sweep, struct report *report)
+static void sweep_subnet(struct context *context, struct sweep *sweep, struct output *output)
 {
 	const char *subnet = config_subnet(context->config, sweep->local->target.device);
 	int error = sweep_run(sweep, context->deadline);
 	struct shard_row *shard;
 
 	if (error && error != -ETIME) {
-		rows_clear(&report->rows);
-		report_failure(report, "the port failed during a sweep: %s", strerror(-error));
+		rows_clear(&output->rows);
+		output_failure(output, "the port failed during a sweep: %s", strerror(-error));
 		return;
 	}
-	report->outcome.truncated = error == -ETIME;
+	output->outcome.truncated = error == -ETIME;
 	for (int type = 0; type <= IB_NODE_ROUTER; type++)
 		add_nodes(sweep, type, subnet, !error);
 
-	shard = rows_add(&report->rows, &shard_table);
+	shard = rows_add(&output->rows, &shard_table);
 	shard->shard = (int32_t)sweep->shard.index;
 	shard->shards = (int32_t)sweep->shard.count;
 	TEXT_COPY(shard->subnet, subnet);
 	shard->info = reading_of(1);
 }
 
-static void collect(struct context *context, const struct target *target, struct report *report)
+static void collect(struct context *context, const struct target *target, struct output *output)
 {
 	struct sweep sweep = {
-		.local = local_port_open(context, target, report),
+		.local = local_port_open(context, target, output),
 		.shard = context->config->shard,
-		.rows = &report->rows,
+		.rows = &output->rows,
 	};
 
 	if (!sweep.local)
 		return;
-	sweep.subnet = subnet_enter(context, sweep.local, report);
+	sweep.subnet = subnet_enter(context, sweep.local, output);
 	if (sweep.subnet && !target_compare(&sweep.subnet->via, target))
-		sweep_subnet(context, &sweep, report);
+		sweep_subnet(context, &sweep, output);
 	sweep_release(&sweep);
 	local_port_close(sweep.local);
 }

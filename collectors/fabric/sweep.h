@@ -26,7 +26,7 @@ struct visit {
 	uint8_t presence;	  /* of an end port */
 	uint8_t losses[N_TOPICS]; /* of an end port: questions in a row that it did not answer */
 	bool has_state;		  /* its entry in the topology is of this sweep */
-	uint32_t row;		  /* 1 + its index among the report's port rows, or 0 */
+	uint32_t row;		  /* 1 + its index among the output's port rows, or 0 */
 };
 
 struct sweep {

@@ -177,9 +177,9 @@ static void read_port(struct reader *reader, struct port_plan *plan, const char 
 	read_cm_messages(reader, plan, rows);
 }
 
-static void read_device(struct context *context, const struct target *target, struct report *report)
+static void read_device(struct context *context, const struct target *target, struct output *output)
 {
-	struct adapter *adapter = inventory_open(context, target, report);
+	struct adapter *adapter = inventory_open(context, target, output);
 	struct reader *reader = inventory_reader(context);
 	struct device_plan *plan;
 	struct device_row *row;
@@ -196,22 +196,22 @@ static void read_device(struct context *context, const struct target *target, st
 	}
 	plan = adapter->plan;
 
-	row = rows_add(&report->rows, &device_table);
+	row = rows_add(&output->rows, &device_table);
 	*row = plan->fixed;
 	attribute_text(reader, &plan->node_desc, row->node_desc, sizeof(row->node_desc));
 	fields_read(reader, &plan->fields, row);
-	hw_counters_read(reader, &plan->hw, adapter->name, NO_PORT, &report->rows);
+	hw_counters_read(reader, &plan->hw, adapter->name, NO_PORT, &output->rows);
 	for (size_t i = 0; i < plan->n_ports; i++)
 		read_port(reader, &plan->ports[i],
-			  interface_of_port(context, adapter, &adapter->ports[i]), &report->rows);
+			  interface_of_port(context, adapter, &adapter->ports[i]), &output->rows);
 
 	if (!plan->n_ports)
-		report_failure(report, "the device has no ports; it may be resetting");
+		output_failure(output, "the device has no ports; it may be resetting");
 	if (reader->lost_device)
 		adapter_forget(reader, adapter);
 }
 
-static void collect(struct context *context, const struct target *target, struct report *report)
+static void collect(struct context *context, const struct target *target, struct output *output)
 {
 	struct reader *reader = inventory_reader(context);
 
@@ -219,23 +219,23 @@ static void collect(struct context *context, const struct target *target, struct
 	for (int attempt = 0; attempt == 0 || (attempt == 1 && reader->lost_device); attempt++) {
 		reader->errors = 0;
 		reader->lost_device = false;
-		report_clear(report);
-		read_device(context, target, report);
+		output_clear(output);
+		read_device(context, target, output);
 	}
-	report->outcome.read_errors = reader->errors;
+	output->outcome.read_errors = reader->errors;
 }
 
-static void list(struct context *context, struct report *report)
+static void list(struct context *context, struct output *output)
 {
-	size_t count = inventory_list_targets(context, report);
+	size_t count = inventory_list_targets(context, output);
 	struct host_row *row;
 
-	if (report->outcome.failed)
+	if (output->outcome.failed)
 		return;
-	row = rows_add(&report->rows, &host_table);
+	row = rows_add(&output->rows, &host_table);
 	row->devices = reading_of(count);
 	if (count)
-		prerequisites_check(context->config, &report->rows);
+		prerequisites_check(context->config, &output->rows);
 }
 
 const struct collector port_collector = {

@@ -52,11 +52,11 @@ const struct manager *census_master_at(const struct buffer *census, uint16_t lid
 /* Counts a port with this SM LID, if it is an orphan. Call it once the managers are all in. */
 void census_count_port(struct buffer *census, uint16_t sm_lid);
 
-/* These fill `census`, or return false and fail the report. */
+/* These fill `census`, or return false and fail the job. */
 bool census_query(struct context *context, struct local_port *port, struct buffer *census,
-		  struct report *report);
+		  struct output *output);
 bool census_walk(struct context *context, struct local_port *port, struct buffer *census,
-		 struct report *report);
+		 struct output *output);
 
 /* Adds the managers in an SMInfoRecord table that the census lacks. */
 void census_add_records(struct buffer *census, const struct mad_answer *table);

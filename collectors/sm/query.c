@@ -165,7 +165,7 @@ static void find_managers(struct query *query)
 }
 
 bool census_query(struct context *context, struct local_port *port, struct buffer *census,
-		  struct report *report)
+		  struct output *output)
 {
 	struct query query = { .port = port, .census = census, .deadline = context->deadline };
 	struct manager *managers;
@@ -183,7 +183,7 @@ bool census_query(struct context *context, struct local_port *port, struct buffe
 	/* Silence means something only if the questions were sent, and given their time. */
 	if (!port->engine.broken && clock_now() < context->deadline)
 		return true;
-	report_failure(report, port->engine.broken ?
+	output_failure(output, port->engine.broken ?
 				       "the port would not send a management datagram" :
 				       "out of time; raise --collector.sm.timeout");
 	return false;

@@ -128,16 +128,16 @@ static void add_rows(const struct config *config, struct local_port *port,
 	row->master_changes = reading_of(port->master_changes);
 }
 
-static void collect(struct context *context, const struct target *target, struct report *report)
+static void collect(struct context *context, const struct target *target, struct output *output)
 {
-	struct local_port *port = local_port_open(context, target, report);
+	struct local_port *port = local_port_open(context, target, output);
 	struct buffer census = { 0 };
 
 	if (!port)
 		return;
-	if (context->config->sm_method == SM_WALK ? census_walk(context, port, &census, report) :
-						    census_query(context, port, &census, report))
-		add_rows(context->config, port, &census, &report->rows);
+	if (context->config->sm_method == SM_WALK ? census_walk(context, port, &census, output) :
+						    census_query(context, port, &census, output))
+		add_rows(context->config, port, &census, &output->rows);
 	buffer_free(&census);
 	local_port_close(port);
 }

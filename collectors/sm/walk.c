@@ -239,9 +239,9 @@ static int take_census(struct context *context, struct walk *walk, struct local_
 }
 
 bool census_walk(struct context *context, struct local_port *port, struct buffer *census,
-		 struct report *report)
+		 struct output *output)
 {
-	struct walk walk = { .subnet = subnet_enter(context, port, report),
+	struct walk walk = { .subnet = subnet_enter(context, port, output),
 			     .engine = &port->engine };
 	struct subnet *subnet = walk.subnet;
 	int error = -EALREADY;
@@ -259,9 +259,9 @@ bool census_walk(struct context *context, struct local_port *port, struct buffer
 		return true;
 	}
 	if (error == -ETIME)
-		report_failure(report, "out of time; raise --collector.sm.timeout");
+		output_failure(output, "out of time; raise --collector.sm.timeout");
 	else
-		report_failure(report, "the walk from %s failed: %s", subnet->via.device,
+		output_failure(output, "the walk from %s failed: %s", subnet->via.device,
 			       error == -EALREADY ? "see its own message" : strerror(-error));
 	return false;
 }

@@ -146,8 +146,8 @@ static int compare_urgency(const void *a, const void *b)
 	const struct finding_row *left = *(const void *const *)a, *right = *(const void *const *)b;
 
 	if (left->level != right->level)
-		return order(right->level, left->level);
-	return left->rank != right->rank ? order(left->rank, right->rank) :
+		return compare_numbers(right->level, left->level);
+	return left->rank != right->rank ? compare_numbers(left->rank, right->rank) :
 					   table_compare_rows(&finding_table, left, right);
 }
 

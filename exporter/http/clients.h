@@ -31,7 +31,7 @@ struct client {
 
 	/* The request in hand. */
 	bool is_scrape;
-	struct order order;
+	struct demand demand;
 	int64_t answer_by;
 	int64_t progressed_at; /* when it last took a piece of its response */
 };

@@ -61,8 +61,8 @@ static enum MHD_Result send_metrics(struct site *site, struct client *client)
 {
 	bool gzip = accepts_gzip(header(client, MHD_HTTP_HEADER_ACCEPT_ENCODING));
 	struct MHD_Response *response = body_response(
-		&site->cache, &site->catalog, runtime_snapshot(site->runtime, &client->order), gzip,
-		&client->progressed_at);
+		&site->cache, &site->catalog, runtime_snapshot(site->runtime, &client->demand),
+		gzip, &client->progressed_at);
 
 	if (response && gzip)
 		MHD_add_response_header(response, MHD_HTTP_HEADER_CONTENT_ENCODING, "gzip");
@@ -73,7 +73,7 @@ static enum MHD_Result send_metrics(struct site *site, struct client *client)
 
 static enum MHD_Result send_page(struct site *site, struct client *client)
 {
-	struct snapshot *snapshot = runtime_snapshot(site->runtime, &client->order);
+	struct snapshot *snapshot = runtime_snapshot(site->runtime, &client->demand);
 	struct MHD_Response *response;
 	struct buffer page = { 0 };
 
@@ -133,8 +133,8 @@ static enum MHD_Result begin_scrape(struct site *site, struct client *client)
 		return say(site, client, MHD_HTTP_SERVICE_UNAVAILABLE,
 			   "Too many scrapes at once: see --web.max-requests.\n");
 
-	client->order = runtime_order(site->runtime,
-				      selection.chosen ? selection.chosen : selection.enabled);
+	client->demand = runtime_demand(site->runtime,
+					selection.chosen ? selection.chosen : selection.enabled);
 	client->answer_by = clock_now() +
 			    scrape_patience(header(client, "X-Prometheus-Scrape-Timeout-Seconds"));
 	clients_move(&site->clients, client, CLIENT_WAITING);

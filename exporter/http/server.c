@@ -264,7 +264,8 @@ static int64_t resume_ready(struct server *server, int64_t now)
 
 	for (; client; client = next) {
 		next = TAILQ_NEXT(client, link);
-		if (now >= client->answer_by || runtime_ready(server->site.runtime, &client->order))
+		if (now >= client->answer_by ||
+		    runtime_ready(server->site.runtime, &client->demand))
 			resume(server, client);
 		else
 			deadline = earliest(deadline, client->answer_by);

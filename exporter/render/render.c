@@ -2,7 +2,7 @@
 
 #include "snapshot/node_names.h"
 
-#define MARK(literal) .text = "" literal, .length = sizeof(literal) - 1
+#define PUNCTUATION(literal) .text = "" literal, .length = sizeof(literal) - 1
 
 /* Help texts are our own, and hold nothing that this format would need escaped. */
 static void open_prometheus_family(struct buffer *out, const struct family *family, bool first)
@@ -25,12 +25,12 @@ const struct syntax prometheus_syntax = {
 	.open_family = open_prometheus_family,
 	.close_family = "",
 	.repeats_name = true,
-	.after_value = { MARK("\n") },
-	.before_labels = { MARK("{") },
-	.after_label_name = { MARK("=\"") },
-	.between_labels = { MARK("\",") },
-	.after_labels = { MARK("\"} ") },
-	.no_labels = { MARK(" ") },
+	.after_value = { PUNCTUATION("\n") },
+	.before_labels = { PUNCTUATION("{") },
+	.after_label_name = { PUNCTUATION("=\"") },
+	.between_labels = { PUNCTUATION("\",") },
+	.after_labels = { PUNCTUATION("\"} ") },
+	.no_labels = { PUNCTUATION(" ") },
 };
 
 static void open_json_family(struct buffer *out, const struct family *family, bool first)
@@ -47,19 +47,20 @@ const struct syntax json_syntax = {
 	.close = "\n]}\n",
 	.open_family = open_json_family,
 	.close_family = "]}",
-	.between_series = { MARK(",\n") },
-	.after_value = { MARK("}") },
-	.before_labels = { MARK("{\"labels\":{\"") },
-	.after_label_name = { MARK("\":\"") },
-	.between_labels = { MARK("\",\"") },
-	.after_labels = { MARK("\"},\"value\":") },
-	.no_labels = { MARK("{\"labels\":{},\"value\":") },
+	.between_series = { PUNCTUATION(",\n") },
+	.after_value = { PUNCTUATION("}") },
+	.before_labels = { PUNCTUATION("{\"labels\":{\"") },
+	.after_label_name = { PUNCTUATION("\":\"") },
+	.between_labels = { PUNCTUATION("\",\"") },
+	.after_labels = { PUNCTUATION("\"},\"value\":") },
+	.no_labels = { PUNCTUATION("{\"labels\":{},\"value\":") },
 };
 
-static void put_mark(struct buffer *out, const struct mark *mark)
+static void put_punctuation(struct buffer *out, const struct punctuation *punctuation)
 {
-	memcpy(buffer_room(out, sizeof(mark->text)), mark->text, sizeof(mark->text));
-	out->length += mark->length;
+	memcpy(buffer_room(out, sizeof(punctuation->text)), punctuation->text,
+	       sizeof(punctuation->text));
+	out->length += punctuation->length;
 }
 
 void render_number(struct buffer *out, struct reading reading, unsigned int decimals)
@@ -112,16 +113,16 @@ static const char *text_of(const struct renderer *renderer, const struct label *
 static void open_label(const struct syntax *syntax, struct buffer *out, const char *name,
 		       bool first)
 {
-	put_mark(out, first ? &syntax->before_labels : &syntax->between_labels);
+	put_punctuation(out, first ? &syntax->before_labels : &syntax->between_labels);
 	buffer_puts(out, name);
-	put_mark(out, &syntax->after_label_name);
+	put_punctuation(out, &syntax->after_label_name);
 }
 
 /* Returns how many labels there are now. */
 static size_t add_labels(struct renderer *renderer, const struct label *label, const void *row,
 			 size_t count)
 {
-	struct buffer *out = &renderer->stem;
+	struct buffer *out = &renderer->series_start;
 
 	for (; label && label->name; label++) {
 		const char *text = label->kind == LABEL_TEXT ? text_of(renderer, label, row) : "";
@@ -156,41 +157,42 @@ static size_t add_keys(struct renderer *renderer, const void *row)
 {
 	struct key_text *known = &renderer->key_texts[renderer->place % KEY_TEXTS];
 	const struct table *table = renderer->family.table;
-	struct buffer *stem = &renderer->stem;
-	size_t start = stem->length, n_labels;
+	struct buffer *series_start = &renderer->series_start;
+	size_t start = series_start->length, n_labels;
 
 	if (known->table == table && have_same_keys(table, known->row, row)) {
-		buffer_add(stem, known->text, known->length);
+		buffer_add(series_start, known->text, known->length);
 		return known->n_labels;
 	}
 	n_labels = add_labels(renderer, table->keys, row, 0);
-	if (renderer->place < KEY_TEXTS && stem->length - start <= sizeof(known->text)) {
-		*known = (struct key_text){ table, row, n_labels, stem->length - start };
-		memcpy(known->text, buffer_string(stem) + start, known->length);
+	if (renderer->place < KEY_TEXTS && series_start->length - start <= sizeof(known->text)) {
+		*known = (struct key_text){ table, row, n_labels, series_start->length - start };
+		memcpy(known->text, buffer_string(series_start) + start, known->length);
 	}
 	return n_labels;
 }
 
-static void build_stem(struct renderer *renderer, const void *row, bool with_kind)
+static void build_series_start(struct renderer *renderer, const void *row, bool with_kind)
 {
 	const struct family *family = &renderer->family;
 	const struct syntax *syntax = renderer->syntax;
 	size_t count;
 
 	if (syntax->repeats_name)
-		buffer_puts(&renderer->stem, family->name);
+		buffer_puts(&renderer->series_start, family->name);
 	count = add_keys(renderer, row);
 	count = add_labels(renderer, family->labels, row, count);
 	if (with_kind)
-		open_label(syntax, &renderer->stem, "type", !count);
+		open_label(syntax, &renderer->series_start, "type", !count);
 	else
-		put_mark(&renderer->stem, count ? &syntax->after_labels : &syntax->no_labels);
+		put_punctuation(&renderer->series_start,
+				count ? &syntax->after_labels : &syntax->no_labels);
 }
 
 static void begin_series(struct renderer *renderer, struct buffer *out)
 {
 	if (renderer->family_is_open)
-		put_mark(out, &renderer->syntax->between_series);
+		put_punctuation(out, &renderer->syntax->between_series);
 	else
 		renderer->syntax->open_family(out, &renderer->family, !renderer->any_family);
 	renderer->family_is_open = renderer->any_family = true;
@@ -200,7 +202,7 @@ static void render_row(struct renderer *renderer, struct buffer *out, const void
 {
 	const struct family *family = &renderer->family;
 
-	renderer->stem.length = 0;
+	renderer->series_start.length = 0;
 	for (const struct member *m = family->members; m < family->members + family->n_members;
 	     m++) {
 		struct reading reading = row_get(row, m->offset);
@@ -208,16 +210,16 @@ static void render_row(struct renderer *renderer, struct buffer *out, const void
 		if (family->ceilings ? reading.state != READING_AT_CEILING :
 				       !reading_known(reading))
 			continue;
-		if (!renderer->stem.length)
-			build_stem(renderer, row, m->kind);
+		if (!renderer->series_start.length)
+			build_series_start(renderer, row, m->kind);
 		begin_series(renderer, out);
-		buffer_add(out, renderer->stem.data, renderer->stem.length);
+		buffer_add(out, renderer->series_start.data, renderer->series_start.length);
 		if (m->kind) {
 			buffer_puts(out, m->kind);
-			put_mark(out, &renderer->syntax->after_labels);
+			put_punctuation(out, &renderer->syntax->after_labels);
 		}
 		render_number(out, family->ceilings ? reading_of(1) : reading, family->decimals);
-		put_mark(out, &renderer->syntax->after_value);
+		put_punctuation(out, &renderer->syntax->after_value);
 	}
 }
 
@@ -266,7 +268,7 @@ void renderer_init(struct renderer *renderer, const struct syntax *syntax,
 
 void renderer_release(struct renderer *renderer)
 {
-	buffer_free(&renderer->stem);
+	buffer_free(&renderer->series_start);
 }
 
 bool renderer_fill(struct renderer *renderer, struct buffer *out, size_t enough)

@@ -7,20 +7,20 @@
 #include "text.h"
 
 /* Punctuation, padded to one size so that copying it takes neither a call nor a loop. */
-struct mark {
+struct punctuation {
 	char text[24];
 	size_t length;
 };
 
-/* An output format. The marks around a label's value hold its quotes. */
+/* An output format. The punctuation around a label's value holds its quotes. */
 struct syntax {
 	enum text_style style;
 	const char *open, *close;
 	void (*open_family)(struct buffer *out, const struct family *family, bool first);
 	const char *close_family;
 	bool repeats_name; /* each series starts with its family's name */
-	struct mark between_series, after_value;
-	struct mark before_labels, after_label_name, between_labels, after_labels, no_labels;
+	struct punctuation between_series, after_value;
+	struct punctuation before_labels, after_label_name, between_labels, after_labels, no_labels;
 };
 
 /* Prometheus's text format 0.0.4, and the same series as JSON. */
@@ -47,7 +47,7 @@ struct renderer {
 	struct family family;
 	const char *name; /* in a narrow table, the one that `family` stands for */
 	bool skipping, family_is_open, any_family, started;
-	struct buffer stem;		      /* the current row's series, up to its `type` label */
+	struct buffer series_start;	      /* the current row's series, up to its `type` label */
 	size_t place;			      /* of the current row in its family */
 	struct key_text key_texts[KEY_TEXTS]; /* by place */
 };

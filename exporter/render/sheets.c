@@ -180,7 +180,7 @@ static int compare_holdings(const void *a, const void *b)
 	const struct workload_row *left = *(const void *const *)a, *right = *(const void *const *)b;
 
 	return left->count.value != right->count.value ?
-		       order(right->count.value, left->count.value) :
+		       compare_numbers(right->count.value, left->count.value) :
 		       table_compare_rows(&workload_table, left, right);
 }
 

@@ -133,17 +133,17 @@ static const char *problem_of(const struct job *job, bool fresh)
 	return "no result in time";
 }
 
-static void add_job(struct rows *rows, const struct agenda *agenda, const struct job *job,
+static void add_job(struct rows *rows, const struct job_list *list, const struct job *job,
 		    const struct moment *moment)
 {
-	bool fresh = agenda_is_fresh(agenda, job, moment->ticket, moment->now);
+	bool fresh = job_list_is_fresh(list, job, moment->first_round, moment->now);
 	struct job_row *row;
 
 	/* A timer job that has not finished its first run has neither succeeded nor failed. */
-	if (job->status == JOB_NEW && agenda->settings.interval)
+	if (job->status == JOB_NEW && list->settings.interval)
 		return;
 	row = rows_add(rows, &job_table);
-	TEXT_COPY(row->collector, agenda->collector->name);
+	TEXT_COPY(row->collector, list->collector->name);
 	TEXT_COPY(row->device, job->target.device);
 	row->port = job->target.port;
 	row->success = reading_of(fresh && job->status == JOB_OK);
@@ -158,14 +158,14 @@ static void add_job(struct rows *rows, const struct agenda *agenda, const struct
 					       MILLISECOND);
 }
 
-static void add_outcome(struct rows *rows, const struct agenda *agenda, const struct job *job)
+static void add_outcome(struct rows *rows, const struct job_list *list, const struct job *job)
 {
 	const struct outcome *outcome = &job->result->reply.outcome;
 
 	if (outcome->unavailable[0]) {
 		struct unavailable_row *row = rows_add(rows, &unavailable_table);
 
-		TEXT_COPY(row->collector, agenda->collector->name);
+		TEXT_COPY(row->collector, list->collector->name);
 		TEXT_COPY(row->reason, outcome->unavailable);
 		TEXT_COPY(row->message, outcome->message);
 		row->unavailable = reading_of(1);
@@ -173,7 +173,7 @@ static void add_outcome(struct rows *rows, const struct agenda *agenda, const st
 	if (outcome->truncated) {
 		struct truncation_row *row = rows_add(rows, &truncation_table);
 
-		TEXT_COPY(row->collector, agenda->collector->name);
+		TEXT_COPY(row->collector, list->collector->name);
 		TEXT_COPY(row->device, job->target.device);
 		row->truncated = reading_of(1);
 	}
@@ -187,26 +187,26 @@ static void add_read_errors(struct rows *rows, const struct job *job)
 	row->errors = reading_of(job->read_errors);
 }
 
-void health_add_collector(struct rows *rows, const struct agenda *agenda,
+void health_add_collector(struct rows *rows, const struct job_list *list,
 			  const struct moment *moment)
 {
-	const struct job *listing = &agenda->listing;
-	bool listed = agenda_is_fresh(agenda, listing, moment->ticket, moment->now);
+	const struct job *listing = &list->listing;
+	bool listed = job_list_is_fresh(list, listing, moment->first_round, moment->now);
 
 	if (listed)
-		add_outcome(rows, agenda, listing);
+		add_outcome(rows, list, listing);
 
 	/* The listing speaks for a collector with no jobs, unless it lacks a prerequisite. */
 	if (!listed || listing->status != JOB_OK ||
-	    (!agenda->n_jobs && !listing->result->reply.outcome.unavailable[0]))
-		add_job(rows, agenda, listing, moment);
-	for (size_t i = 0; i < agenda->n_jobs; i++) {
-		const struct job *job = &agenda->jobs[i];
+	    (!list->n_jobs && !listing->result->reply.outcome.unavailable[0]))
+		add_job(rows, list, listing, moment);
+	for (size_t i = 0; i < list->n_jobs; i++) {
+		const struct job *job = &list->jobs[i];
 
-		add_job(rows, agenda, job, moment);
-		if (agenda_is_fresh(agenda, job, moment->ticket, moment->now))
-			add_outcome(rows, agenda, job);
-		if (agenda->collector->counts_read_errors)
+		add_job(rows, list, job, moment);
+		if (job_list_is_fresh(list, job, moment->first_round, moment->now))
+			add_outcome(rows, list, job);
+		if (list->collector->counts_read_errors)
 			add_read_errors(rows, job);
 	}
 }

@@ -3,7 +3,7 @@
 #define RUNTIME_HEALTH_H
 
 #include "rows.h"
-#include "runtime/agenda.h"
+#include "runtime/job_list.h"
 
 #define MESSAGE_SIZE FIELD_SIZE(struct outcome, message)
 
@@ -34,12 +34,12 @@ extern const struct table job_table, truncation_table, unavailable_table, read_e
 	process_table;
 
 struct moment {
-	uint64_t ticket;
+	uint64_t first_round;
 	int64_t now;
 	int64_t wall;
 };
 
-void health_add_collector(struct rows *rows, const struct agenda *agenda,
+void health_add_collector(struct rows *rows, const struct job_list *list,
 			  const struct moment *moment);
 
 /* Without `usage`, only the build is described. */

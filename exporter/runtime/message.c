@@ -52,18 +52,18 @@ static int add_part(struct iovec *parts, struct reply *reply, const struct buffe
 	return bytes->length ? 2 : 0;
 }
 
-int reply_write(struct outbox *outbox, int fd, struct reply *reply, struct report *report)
+int reply_write(struct outbox *outbox, int fd, struct reply *reply, struct output *output)
 {
 	const struct table *const *tables = collectors[reply->step.collector]->tables;
 	struct iovec parts[1 + 2 * (1 + MAX_TABLES)] = { { reply, sizeof(*reply) } };
 	int count = 1;
 
 	reply->length = sizeof(*reply);
-	reply->outcome = report->outcome;
-	reply->n_targets = BUFFER_COUNT(&report->targets, struct target);
-	count += add_part(&parts[count], reply, &report->targets);
+	reply->outcome = output->outcome;
+	reply->n_targets = BUFFER_COUNT(&output->targets, struct target);
+	count += add_part(&parts[count], reply, &output->targets);
 	for (size_t i = 0; i < MAX_TABLES && tables[i]; i++) {
-		const struct buffer *rows = rows_of(&report->rows, tables[i]);
+		const struct buffer *rows = rows_of(&output->rows, tables[i]);
 
 		reply->n_rows[i] = rows->length / tables[i]->row_size;
 		count += add_part(&parts[count], reply, rows);

@@ -68,7 +68,7 @@ void ring_doorbell(void);
  * Sets the header's lengths, and puts the reply in the outbox, or else writes it, ringing whenever
  * `fd` is full. Returns 0 or a negative errno.
  */
-int reply_write(struct outbox *outbox, int fd, struct reply *reply, struct report *report);
+int reply_write(struct outbox *outbox, int fd, struct reply *reply, struct output *output);
 
 /* A received reply. It is shared by the responses that are using it, and never changes. */
 struct result {

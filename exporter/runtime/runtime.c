@@ -67,46 +67,46 @@ void runtime_wait(struct runtime *runtime)
 		pool_tick(runtime->pool);
 }
 
-struct order runtime_order(struct runtime *runtime, uint32_t wanted)
+struct demand runtime_demand(struct runtime *runtime, uint32_t wanted)
 {
-	struct order order = { .collectors = wanted };
+	struct demand demand = { .collectors = wanted };
 
 	/* A round that has in fact ended must not be shared. */
 	pool_tick(runtime->pool);
-	order.ticket = scheduler_want(pool_scheduler(runtime->pool), wanted);
+	demand.first_round = scheduler_want(pool_scheduler(runtime->pool), wanted);
 	pool_tick(runtime->pool);
-	return order;
+	return demand;
 }
 
-bool runtime_ready(const struct runtime *runtime, const struct order *order)
+bool runtime_ready(const struct runtime *runtime, const struct demand *demand)
 {
-	return scheduler_settled(pool_scheduler(runtime->pool), order->collectors, order->ticket,
-				 clock_now());
+	return scheduler_settled(pool_scheduler(runtime->pool), demand->collectors,
+				 demand->first_round, clock_now());
 }
 
-static void add_agenda(struct snapshot *snapshot, const struct agenda *agenda,
-		       const struct moment *moment)
+static void add_job_list(struct snapshot *snapshot, const struct job_list *list,
+			 const struct moment *moment)
 {
-	for (size_t i = 0; i <= agenda->n_jobs; i++) {
-		const struct job *job = i ? &agenda->jobs[i - 1] : &agenda->listing;
+	for (size_t i = 0; i <= list->n_jobs; i++) {
+		const struct job *job = i ? &list->jobs[i - 1] : &list->listing;
 
-		if (agenda_is_fresh(agenda, job, moment->ticket, moment->now))
+		if (job_list_is_fresh(list, job, moment->first_round, moment->now))
 			snapshot_add_result(snapshot, job->result);
 	}
-	health_add_collector(snapshot_own_rows(snapshot), agenda, moment);
+	health_add_collector(snapshot_own_rows(snapshot), list, moment);
 }
 
-struct snapshot *runtime_snapshot(struct runtime *runtime, const struct order *order)
+struct snapshot *runtime_snapshot(struct runtime *runtime, const struct demand *demand)
 {
 	const struct options *options = runtime->options;
-	struct moment moment = { order->ticket, clock_now(), clock_wall() };
+	struct moment moment = { demand->first_round, clock_now(), clock_wall() };
 	struct snapshot *snapshot = snapshot_new(&options->config);
 	struct usage usage = pool_usage(runtime->pool);
 
 	for (size_t i = 0; i < n_collectors; i++) {
-		if (order->collectors & collector_bit(i))
-			add_agenda(snapshot, scheduler_agenda(pool_scheduler(runtime->pool), i),
-				   &moment);
+		if (demand->collectors & collector_bit(i))
+			add_job_list(snapshot, scheduler_job_list(pool_scheduler(runtime->pool), i),
+				     &moment);
 	}
 
 	/* In a textfile these would collide with node_exporter's own. */
@@ -121,22 +121,22 @@ struct snapshot *runtime_run_once(const struct options *options)
 {
 	struct snapshot *snapshot = NULL;
 	struct runtime runtime;
-	struct order order;
+	struct demand demand;
 	int error = runtime_init(&runtime, options);
 
 	if (error) {
 		log_fatal("cannot watch for signals: %s", strerror(-error));
 		return NULL;
 	}
-	order = runtime_order(&runtime, options_enabled(options));
-	while (!runtime.stop_signal && !runtime_ready(&runtime, &order)) {
+	demand = runtime_demand(&runtime, options_enabled(options));
+	while (!runtime.stop_signal && !runtime_ready(&runtime, &demand)) {
 		poller_reset(&runtime.poller);
 		runtime_wait(&runtime);
 	}
 	if (runtime.stop_signal)
 		log_fatal("interrupted");
 	else
-		snapshot = runtime_snapshot(&runtime, &order);
+		snapshot = runtime_snapshot(&runtime, &demand);
 	runtime_release(&runtime);
 
 	/* Writing the result can block too, and must stay interruptible. */

@@ -15,10 +15,10 @@ struct runtime {
 	bool reload;	    /* SIGHUP has come; the caller clears it */
 };
 
-/* A wish for fresh results. */
-struct order {
+/* A request for fresh results. */
+struct demand {
 	uint32_t collectors;
-	uint64_t ticket;
+	uint64_t first_round;
 };
 
 /* Returns 0 or a negative errno. */
@@ -28,11 +28,11 @@ void runtime_release(struct runtime *runtime);
 /* Waits for anything in the poller, and deals with workers and signals. */
 void runtime_wait(struct runtime *runtime);
 
-struct order runtime_order(struct runtime *runtime, uint32_t wanted);
-bool runtime_ready(const struct runtime *runtime, const struct order *order);
+struct demand runtime_demand(struct runtime *runtime, uint32_t wanted);
+bool runtime_ready(const struct runtime *runtime, const struct demand *demand);
 
-/* What there is for the order now, with the exporter's health and the findings. */
-struct snapshot *runtime_snapshot(struct runtime *runtime, const struct order *order);
+/* What there is for the demand now, with the exporter's health and the findings. */
+struct snapshot *runtime_snapshot(struct runtime *runtime, const struct demand *demand);
 
 /* Runs every enabled collector once. Returns NULL, having said why, if it could not. */
 struct snapshot *runtime_run_once(const struct options *options);

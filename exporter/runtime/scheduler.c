@@ -31,7 +31,7 @@ enum worker_state {
 
 struct worker {
 	enum worker_state state;
-	struct lane *lane;
+	struct group *group;
 	struct step step;
 	uint64_t round;
 	int64_t since;
@@ -41,7 +41,7 @@ struct worker {
 };
 
 /* The collectors that share a worker, and their round. */
-struct lane {
+struct group {
 	uint32_t collectors;
 	bool on_timer;
 	struct worker *worker; /* idle or busy, or NULL */
@@ -63,9 +63,9 @@ struct scheduler {
 	int64_t started_at;
 	uint64_t rounds;
 	uint32_t with_losses; /* collectors that have ever lost a job */
-	struct agenda agendas[MAX_COLLECTORS];
-	struct lane lanes[MAX_COLLECTORS];
-	size_t n_lanes;
+	struct job_list job_lists[MAX_COLLECTORS];
+	struct group groups[MAX_COLLECTORS];
+	size_t n_groups;
 	struct worker workers[MAX_WORKERS];
 	struct buffer request;
 };
@@ -74,16 +74,17 @@ struct scheduler {
 	for (size_t index = 0; (index) < n_collectors; (index)++)                                  \
 		if ((set)&collector_bit(index))
 
-static void join_lane(struct scheduler *s, size_t collector)
+static void join_group(struct scheduler *s, size_t collector)
 {
-	struct lane *lane = s->lanes;
+	struct group *group = s->groups;
 
-	while (lane->collectors && !text_equal(collectors[__builtin_ctz(lane->collectors)]->worker,
-					       collectors[collector]->worker))
-		lane++;
-	s->n_lanes += !lane->collectors;
-	lane->collectors |= collector_bit(collector);
-	lane->on_timer = collectors[collector]->interval;
+	while (group->collectors &&
+	       !text_equal(collectors[__builtin_ctz(group->collectors)]->worker,
+			   collectors[collector]->worker))
+		group++;
+	s->n_groups += !group->collectors;
+	group->collectors |= collector_bit(collector);
+	group->on_timer = collectors[collector]->interval;
 }
 
 struct scheduler *scheduler_new(const struct options *options, const struct scheduler_ops *ops,
@@ -97,14 +98,14 @@ struct scheduler *scheduler_new(const struct options *options, const struct sche
 	s->seed = seed;
 	s->started_at = now;
 	for (size_t i = 0; i < n_collectors; i++) {
-		struct agenda *agenda = &s->agendas[i];
+		struct job_list *list = &s->job_lists[i];
 
-		agenda->collector = collectors[i];
-		agenda->settings = options->collectors[i];
-		agenda->listing.target.port = NO_PORT;
-		agenda->due_at = agenda->settings.interval && !s->once ? now : NEVER;
-		if (agenda->settings.enabled)
-			join_lane(s, i);
+		list->collector = collectors[i];
+		list->settings = options->collectors[i];
+		list->listing.target.port = NO_PORT;
+		list->due_at = list->settings.interval && !s->once ? now : NEVER;
+		if (list->settings.enabled)
+			join_group(s, i);
 	}
 	return s;
 }
@@ -112,14 +113,14 @@ struct scheduler *scheduler_new(const struct options *options, const struct sche
 void scheduler_free(struct scheduler *s)
 {
 	for (size_t i = 0; i < n_collectors; i++)
-		agenda_release(&s->agendas[i]);
+		job_list_release(&s->job_lists[i]);
 	buffer_free(&s->request);
 	free(s);
 }
 
-const struct agenda *scheduler_agenda(const struct scheduler *s, size_t collector)
+const struct job_list *scheduler_job_list(const struct scheduler *s, size_t collector)
 {
-	return &s->agendas[collector];
+	return &s->job_lists[collector];
 }
 
 static bool is_stuck(const struct worker *worker)
@@ -135,7 +136,7 @@ static const struct job *job_on_device(struct scheduler *s, size_t collector,
 	struct step step = { .kind = STEP_JOB, .target = *target };
 
 	step.target.port = NO_PORT;
-	return target->device[0] ? agenda_job(&s->agendas[collector], &step) : NULL;
+	return target->device[0] ? job_list_job(&s->job_lists[collector], &step) : NULL;
 }
 
 static bool device_is_hung(struct scheduler *s, const struct target *target)
@@ -163,8 +164,8 @@ static bool device_has_answered(struct scheduler *s, const struct target *target
 
 static void set_deadlines(struct scheduler *s, struct worker *worker, struct job *job, int64_t now)
 {
-	int64_t timeout = s->agendas[worker->step.collector].settings.timeout;
-	bool on_timer = worker->lane->on_timer;
+	int64_t timeout = s->job_lists[worker->step.collector].settings.timeout;
+	bool on_timer = worker->group->on_timer;
 
 	if (worker->step.kind == STEP_START)
 		timeout = START_TIMEOUT;
@@ -181,11 +182,11 @@ static void set_deadlines(struct scheduler *s, struct worker *worker, struct job
 static void begin_step(struct scheduler *s, struct worker *worker, const struct step *step,
 		       int64_t now)
 {
-	struct job *job = agenda_job(&s->agendas[step->collector], step);
+	struct job *job = job_list_job(&s->job_lists[step->collector], step);
 
 	worker->state = WORKER_BUSY;
 	worker->step = *step;
-	worker->round = worker->lane->round;
+	worker->round = worker->group->round;
 	worker->since = now;
 	worker->on_probation = (job && job->status == JOB_HUNG) || device_is_hung(s, &step->target);
 	if (job && step->kind != STEP_START)
@@ -226,23 +227,22 @@ static uint64_t skip_stuck(struct scheduler *s, uint32_t *set)
 }
 
 /* Returns the collectors that it asks for, which may be none. */
-static uint32_t build_request(struct scheduler *s, const struct lane *lane, int64_t now)
+static uint32_t build_request(struct scheduler *s, const struct group *group, int64_t now)
 {
-	struct request request = { .collectors = lane->to_request, .backwards = lane->backwards };
+	struct request request = { .collectors = group->to_request, .backwards = group->backwards };
 	uint64_t proven_since;
 
 	s->request.length = 0;
 	buffer_push(&s->request, sizeof(request));
 	proven_since = skip_stuck(s, &request.collectors);
-	FOR_EACH_COLLECTOR(i, lane->to_request) {
-		const struct agenda *agenda = &s->agendas[i];
-		const struct job *listing = &agenda->listing;
+	FOR_EACH_COLLECTOR(i, group->to_request) {
+		const struct job_list *list = &s->job_lists[i];
+		const struct job *listing = &list->listing;
 
-		if (now < listing->retry_at || (listing->losses && listing->round == lane->round))
+		if (now < listing->retry_at || (listing->losses && listing->round == group->round))
 			request.collectors &= ~collector_bit(i);
-		for (const struct job *job = agenda->jobs; job != agenda->jobs + agenda->n_jobs;
-		     job++) {
-			if (job->round == lane->round || now < job->retry_at ||
+		for (const struct job *job = list->jobs; job != list->jobs + list->n_jobs; job++) {
+			if (job->round == group->round || now < job->retry_at ||
 			    (proven_since && !device_has_answered(s, &job->target, proven_since)))
 				add_skip(s, &job->target, collector_bit(i));
 		}
@@ -252,93 +252,93 @@ static uint32_t build_request(struct scheduler *s, const struct lane *lane, int6
 	return request.collectors;
 }
 
-static void fail_listings(struct scheduler *s, struct lane *lane, enum job_status status,
+static void fail_listings(struct scheduler *s, struct group *group, enum job_status status,
 			  int64_t duration, int64_t now)
 {
-	FOR_EACH_COLLECTOR(i, lane->requested) {
+	FOR_EACH_COLLECTOR(i, group->requested) {
 		struct step listing = { .kind = STEP_LIST, .collector = i };
 
-		s->agendas[i].listing.round = lane->round;
-		agenda_record_loss(&s->agendas[i], &listing, status, duration, now);
+		s->job_lists[i].listing.round = group->round;
+		job_list_record_loss(&s->job_lists[i], &listing, status, duration, now);
 	}
 }
 
-static struct worker *start_worker(struct scheduler *s, struct lane *lane)
+static struct worker *start_worker(struct scheduler *s, struct group *group)
 {
 	for (size_t i = 0; i < MAX_WORKERS; i++) {
 		if (s->workers[i].state != WORKER_NONE)
 			continue;
 		if (s->ops->start(s->data, i))
 			return NULL;
-		s->workers[i] = (struct worker){ .lane = lane };
+		s->workers[i] = (struct worker){ .group = group };
 		return &s->workers[i];
 	}
 	return NULL;
 }
 
-static void send_request(struct scheduler *s, struct lane *lane, int64_t now)
+static void send_request(struct scheduler *s, struct group *group, int64_t now)
 {
-	struct step first = { .kind = lane->worker ? STEP_LIST : STEP_START,
+	struct step first = { .kind = group->worker ? STEP_LIST : STEP_START,
 			      .target.port = NO_PORT };
 
-	lane->requested = build_request(s, lane, now);
-	lane->to_request = 0;
-	if (!lane->requested)
+	group->requested = build_request(s, group, now);
+	group->to_request = 0;
+	if (!group->requested)
 		return;
-	if (!lane->worker)
-		lane->worker = start_worker(s, lane);
-	if (!lane->worker) {
-		fail_listings(s, lane, JOB_CRASHED, 0, now);
+	if (!group->worker)
+		group->worker = start_worker(s, group);
+	if (!group->worker) {
+		fail_listings(s, group, JOB_CRASHED, 0, now);
 		return;
 	}
-	first.collector = first.kind == STEP_LIST ? __builtin_ctz(lane->requested) : 0;
-	lane->worker->was_idle = first.kind == STEP_LIST;
-	begin_step(s, lane->worker, &first, now);
-	s->ops->send(s->data, lane->worker - s->workers, &s->request);
+	first.collector = first.kind == STEP_LIST ? __builtin_ctz(group->requested) : 0;
+	group->worker->was_idle = first.kind == STEP_LIST;
+	begin_step(s, group->worker, &first, now);
+	s->ops->send(s->data, group->worker - s->workers, &s->request);
 }
 
-static bool is_busy(const struct lane *lane)
+static bool is_busy(const struct group *group)
 {
-	return lane->worker && lane->worker->state == WORKER_BUSY;
+	return group->worker && group->worker->state == WORKER_BUSY;
 }
 
 /* Each interval is up to a tenth longer or shorter, so that a fleet falls out of step. */
-static uint32_t take_due(struct scheduler *s, const struct lane *lane, int64_t now)
+static uint32_t take_due(struct scheduler *s, const struct group *group, int64_t now)
 {
 	int64_t thousandths;
 	uint32_t due = 0;
 
-	FOR_EACH_COLLECTOR(i, lane->collectors) {
-		struct agenda *agenda = &s->agendas[i];
+	FOR_EACH_COLLECTOR(i, group->collectors) {
+		struct job_list *list = &s->job_lists[i];
 
-		if (now < agenda->due_at)
+		if (now < list->due_at)
 			continue;
 		due |= collector_bit(i);
 		thousandths = 900 + rand_r(&s->seed) % 201;
-		agenda->due_at = now + agenda->settings.interval / 1000 * thousandths;
+		list->due_at = now + list->settings.interval / 1000 * thousandths;
 	}
 	return due;
 }
 
-static void advance_lane(struct scheduler *s, struct lane *lane, int64_t now)
+static void advance_group(struct scheduler *s, struct group *group, int64_t now)
 {
-	while (!is_busy(lane)) {
-		if (lane->to_request) {
-			send_request(s, lane, now);
+	while (!is_busy(group)) {
+		if (group->to_request) {
+			send_request(s, group, now);
 			continue;
 		}
-		if (lane->finished != lane->round) {
-			FOR_EACH_COLLECTOR(i, lane->in_round)
-				agenda_end_round(&s->agendas[i], lane->round);
-			lane->finished = lane->round;
+		if (group->finished != group->round) {
+			FOR_EACH_COLLECTOR(i, group->in_round)
+				job_list_end_round(&s->job_lists[i], group->round);
+			group->finished = group->round;
 		}
-		lane->to_request = lane->next_round | take_due(s, lane, now);
-		if (!lane->to_request)
+		group->to_request = group->next_round | take_due(s, group, now);
+		if (!group->to_request)
 			return;
-		lane->in_round = lane->to_request;
-		lane->next_round = 0;
-		lane->round = ++s->rounds;
-		lane->backwards = lane->reopened = false;
+		group->in_round = group->to_request;
+		group->next_round = 0;
+		group->round = ++s->rounds;
+		group->backwards = group->reopened = false;
 	}
 }
 
@@ -346,17 +346,18 @@ static void advance_lane(struct scheduler *s, struct lane *lane, int64_t now)
  * The rest of the round goes to a new worker, which starts from the other end: the functions of
  * one card are neighbours, and hang together.
  */
-static void leave_lane(struct worker *worker)
+static void leave_group(struct worker *worker)
 {
-	struct lane *lane = worker->lane;
+	struct group *group = worker->group;
 
-	if (lane->worker != worker)
+	if (group->worker != worker)
 		return;
 	if (worker->state == WORKER_BUSY) {
-		lane->to_request |= lane->requested & ~(collector_bit(worker->step.collector) - 1);
-		lane->backwards = !lane->backwards;
+		group->to_request |=
+			group->requested & ~(collector_bit(worker->step.collector) - 1);
+		group->backwards = !group->backwards;
 	}
-	lane->worker = NULL;
+	group->worker = NULL;
 }
 
 static void kill_worker(struct scheduler *s, struct worker *worker, enum job_status status,
@@ -365,12 +366,12 @@ static void kill_worker(struct scheduler *s, struct worker *worker, enum job_sta
 	bool working = worker->state == WORKER_BUSY || worker->state == WORKER_DETACHED;
 
 	if (working && worker->step.kind == STEP_START)
-		fail_listings(s, worker->lane, status, now - worker->since, now);
+		fail_listings(s, worker->group, status, now - worker->since, now);
 	else if (working && (status == JOB_HUNG || !worker->was_idle))
-		agenda_record_loss(&s->agendas[worker->step.collector], &worker->step, status,
-				   now - worker->since, now);
+		job_list_record_loss(&s->job_lists[worker->step.collector], &worker->step, status,
+				     now - worker->since, now);
 	s->with_losses |= working ? collector_bit(worker->step.collector) : 0;
-	leave_lane(worker);
+	leave_group(worker);
 	if (!working || status != JOB_HUNG)
 		worker->step.kind = STEP_DONE;
 	worker->state = WORKER_KILLED;
@@ -392,7 +393,7 @@ static int64_t check_worker(struct scheduler *s, struct worker *worker, int64_t 
 		return now;
 	}
 	if (worker->state == WORKER_BUSY && now >= worker->slow_at) {
-		leave_lane(worker);
+		leave_group(worker);
 		worker->state = WORKER_DETACHED;
 		s->ops->dismiss(s->data, worker - s->workers);
 	}
@@ -416,10 +417,10 @@ int64_t scheduler_tick(struct scheduler *s, int64_t now)
 	int64_t next = now < s->started_at + WARM_UP ? s->started_at + WARM_UP : NEVER;
 
 	check_workers(s, now);
-	for (struct lane *lane = s->lanes; lane < s->lanes + s->n_lanes; lane++) {
-		advance_lane(s, lane, now);
-		FOR_EACH_COLLECTOR(i, is_busy(lane) ? 0 : lane->collectors)
-			next = earliest(next, s->agendas[i].due_at);
+	for (struct group *group = s->groups; group < s->groups + s->n_groups; group++) {
+		advance_group(s, group, now);
+		FOR_EACH_COLLECTOR(i, is_busy(group) ? 0 : group->collectors)
+			next = earliest(next, s->job_lists[i].due_at);
 	}
 	return earliest(next, check_workers(s, now));
 }
@@ -433,20 +434,20 @@ static bool is_expected(const struct worker *worker, const struct reply *reply)
 		return false;
 	return worker->state == WORKER_DETACHED || next->kind == STEP_DONE ||
 	       (next->kind != STEP_START &&
-		worker->lane->requested & collector_bit(next->collector));
+		worker->group->requested & collector_bit(next->collector));
 }
 
 /* The device is free again, so the jobs that it missed in this round can still run. */
 static void take_back(struct worker *worker, int64_t now)
 {
-	struct lane *lane = worker->lane;
+	struct group *group = worker->group;
 
 	worker->state = WORKER_LEAVING;
 	worker->kill_at = now + LEAVING_TIME;
-	lane->to_request |= lane->in_round & ~(collector_bit(worker->step.collector) - 1);
-	lane->reopened |= lane->finished == lane->round;
-	if (lane->finished >= worker->round)
-		lane->finished = worker->round - 1;
+	group->to_request |= group->in_round & ~(collector_bit(worker->step.collector) - 1);
+	group->reopened |= group->finished == group->round;
+	if (group->finished >= worker->round)
+		group->finished = worker->round - 1;
 }
 
 void scheduler_reply(struct scheduler *s, size_t number, struct result *result, int64_t now)
@@ -467,8 +468,8 @@ void scheduler_reply(struct scheduler *s, size_t number, struct result *result, 
 	if (worker->step.kind == STEP_START)
 		result_drop(result);
 	else
-		agenda_record(&s->agendas[worker->step.collector], result, worker->lane->round,
-			      now);
+		job_list_record(&s->job_lists[worker->step.collector], result, worker->group->round,
+				now);
 
 	if (worker->state == WORKER_DETACHED)
 		take_back(worker, now);
@@ -491,47 +492,49 @@ void scheduler_reaped(struct scheduler *s, size_t number)
 	s->workers[number].state = WORKER_NONE;
 }
 
-static uint32_t on_demand(const struct scheduler *s, const struct lane *lane, uint32_t wanted)
+static uint32_t on_demand(const struct scheduler *s, const struct group *group, uint32_t wanted)
 {
-	return lane->on_timer && !s->once ? 0 : wanted & lane->collectors;
+	return group->on_timer && !s->once ? 0 : wanted & group->collectors;
 }
 
 uint64_t scheduler_want(struct scheduler *s, uint32_t wanted)
 {
-	uint64_t ticket = s->rounds + 1;
+	uint64_t first_round = s->rounds + 1;
 
-	for (struct lane *lane = s->lanes; lane < s->lanes + s->n_lanes; lane++) {
-		uint32_t mine = on_demand(s, lane, wanted);
+	for (struct group *group = s->groups; group < s->groups + s->n_groups; group++) {
+		uint32_t mine = on_demand(s, group, wanted);
 
 		/* A round reopened for a late device has older results: do not share it. */
-		if (mine && is_busy(lane) && !lane->reopened && !(mine & ~lane->in_round))
-			ticket = lane->round < ticket ? lane->round : ticket;
+		if (mine && is_busy(group) && !group->reopened && !(mine & ~group->in_round))
+			first_round = group->round < first_round ? group->round : first_round;
 		else
-			lane->next_round |= mine;
+			group->next_round |= mine;
 	}
-	return ticket;
+	return first_round;
 }
 
-static bool is_awaited(const struct worker *worker, uint32_t wanted, uint64_t ticket, int64_t now)
+static bool is_awaited(const struct worker *worker, uint32_t wanted, uint64_t first_round,
+		       int64_t now)
 {
 	return worker->state == WORKER_DETACHED && !worker->on_probation &&
-	       wanted & worker->lane->collectors &&
-	       (worker->round >= ticket || now < worker->since + PATIENCE);
+	       wanted & worker->group->collectors &&
+	       (worker->round >= first_round || now < worker->since + PATIENCE);
 }
 
-bool scheduler_settled(const struct scheduler *s, uint32_t wanted, uint64_t ticket, int64_t now)
+bool scheduler_settled(const struct scheduler *s, uint32_t wanted, uint64_t first_round,
+		       int64_t now)
 {
-	for (const struct lane *lane = s->lanes; lane < s->lanes + s->n_lanes; lane++) {
-		if (on_demand(s, lane, wanted) && lane->finished < ticket)
+	for (const struct group *group = s->groups; group < s->groups + s->n_groups; group++) {
+		if (on_demand(s, group, wanted) && group->finished < first_round)
 			return false;
 		FOR_EACH_COLLECTOR(i,
-				   now < s->started_at + WARM_UP ? lane->collectors & wanted : 0) {
-			if (s->agendas[i].listing.status == JOB_NEW)
+				   now < s->started_at + WARM_UP ? group->collectors & wanted : 0) {
+			if (s->job_lists[i].listing.status == JOB_NEW)
 				return false;
 		}
 	}
 	for (size_t i = 0; i < MAX_WORKERS; i++) {
-		if (is_awaited(&s->workers[i], wanted, ticket, now))
+		if (is_awaited(&s->workers[i], wanted, first_round, now))
 			return false;
 	}
 	return true;

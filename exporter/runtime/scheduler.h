@@ -5,7 +5,7 @@
 #ifndef RUNTIME_SCHEDULER_H
 #define RUNTIME_SCHEDULER_H
 
-#include "runtime/agenda.h"
+#include "runtime/job_list.h"
 
 /* Every process that has not been reaped, stuck ones included. */
 #define MAX_WORKERS 48
@@ -32,12 +32,12 @@ void scheduler_free(struct scheduler *scheduler);
 
 /*
  * Asks for fresh results from these collectors. In a server, timer collectors keep to their
- * timers. Returns a ticket: the first round whose results will do.
+ * timers. Returns the first round whose results will do.
  */
 uint64_t scheduler_want(struct scheduler *scheduler, uint32_t wanted);
 
 /* Whether there is nothing more to wait for. */
-bool scheduler_settled(const struct scheduler *scheduler, uint32_t wanted, uint64_t ticket,
+bool scheduler_settled(const struct scheduler *scheduler, uint32_t wanted, uint64_t first_round,
 		       int64_t now);
 
 /* Starts what is due and ends what is late. Call it after any event. Returns when to call again. */
@@ -53,6 +53,6 @@ void scheduler_lost(struct scheduler *scheduler, size_t worker, int64_t now);
 /* Its process is gone, and scheduler_lost() has been called. */
 void scheduler_reaped(struct scheduler *scheduler, size_t worker);
 
-const struct agenda *scheduler_agenda(const struct scheduler *scheduler, size_t collector);
+const struct job_list *scheduler_job_list(const struct scheduler *scheduler, size_t collector);
 
 #endif

@@ -16,7 +16,7 @@
 struct worker {
 	const struct options *options;
 	struct context context;
-	struct report report;
+	struct output output;
 	struct request request;
 	struct skip *skips;
 	struct buffer queue; /* struct target: the listed ones that are not skipped */
@@ -72,8 +72,8 @@ static bool has_skip(const struct worker *worker, size_t collector, const struct
 
 static void fill_queue(struct worker *worker, size_t collector)
 {
-	struct target *targets = BUFFER_ITEMS(&worker->report.targets, struct target);
-	size_t count = BUFFER_COUNT(&worker->report.targets, struct target);
+	struct target *targets = BUFFER_ITEMS(&worker->output.targets, struct target);
+	size_t count = BUFFER_COUNT(&worker->output.targets, struct target);
 
 	sort(targets, count, sizeof(*targets), target_compare);
 	worker->queue.length = worker->taken = 0;
@@ -116,12 +116,12 @@ static void perform(struct worker *worker, const struct step *step, int64_t now)
 {
 	const struct collector *collector = collectors[step->collector];
 
-	report_clear(&worker->report);
+	output_clear(&worker->output);
 	worker->context.deadline = now + worker->options->collectors[step->collector].timeout;
 	if (step->kind == STEP_LIST)
-		collector->list(&worker->context, &worker->report);
+		collector->list(&worker->context, &worker->output);
 	else if (step->kind == STEP_JOB)
-		collector->collect(&worker->context, &step->target, &worker->report);
+		collector->collect(&worker->context, &step->target, &worker->output);
 }
 
 static bool is_dismissed(void)
@@ -151,7 +151,7 @@ static bool run_round(struct worker *worker, struct step step)
 		step = reply.next = step_after(worker, &step);
 		if (step.kind == STEP_DONE)
 			reply.usage = usage_read(worker->usage_fd);
-		if (reply_write(worker->outbox, CHILD_SOCKET, &reply, &worker->report))
+		if (reply_write(worker->outbox, CHILD_SOCKET, &reply, &worker->output))
 			return false;
 		if (is_news(&reply))
 			ring_doorbell();
@@ -176,7 +176,7 @@ int worker_main(const struct options *options)
 	       run_round(&worker, worker.context.round ? listing_from(&worker, 0) : start))
 		;
 	context_release(&worker.context);
-	report_free(&worker.report);
+	output_free(&worker.output);
 	buffer_free(&worker.queue);
 	free(worker.skips);
 	return EXIT_SUCCESS;

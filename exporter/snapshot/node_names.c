@@ -81,7 +81,8 @@ static const char *parse_line(char *line, struct node_name *entry)
 
 static int compare_guids(const void *a, const void *b)
 {
-	return order(((const struct node_name *)a)->guid, ((const struct node_name *)b)->guid);
+	return compare_numbers(((const struct node_name *)a)->guid,
+			       ((const struct node_name *)b)->guid);
 }
 
 static int compare_entries(const void *a, const void *b)

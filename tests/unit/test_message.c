@@ -15,18 +15,18 @@ static struct result *sample(void)
 		.duration = 5,
 	};
 	int fd = open(scratch_path("reply"), O_RDWR | O_CREAT | O_TRUNC, 0600);
-	struct report report = { .outcome.read_errors = 3 };
+	struct output output = { .outcome.read_errors = 3 };
 	struct result *result;
 
-	report_target(&report, "mlx5_2", NO_PORT);
-	report_target(&report, "mlx5_10", NO_PORT);
+	output_target(&output, "mlx5_2", NO_PORT);
+	output_target(&output, "mlx5_10", NO_PORT);
 	for (int32_t port = 1; port <= 2; port++)
-		*(struct port_row *)rows_add(&report.rows, &port_table) =
+		*(struct port_row *)rows_add(&output.rows, &port_table) =
 			(struct port_row){ "mlx5_2", port, .lid = reading_of(100 + port) };
-	*(struct device_row *)rows_add(&report.rows, &device_table) =
+	*(struct device_row *)rows_add(&output.rows, &device_table) =
 		(struct device_row){ "mlx5_2", .node_desc = "host" };
-	ck_assert_int_eq(reply_write(NULL, fd, &reply, &report), 0);
-	report_free(&report);
+	ck_assert_int_eq(reply_write(NULL, fd, &reply, &output), 0);
+	output_free(&output);
 
 	ck_assert_uint_eq(lseek(fd, 0, SEEK_CUR), reply.length);
 	result = result_new(reply.length);

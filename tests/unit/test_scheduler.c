@@ -12,15 +12,15 @@
 #define FLAGS(...) ((char *const[]){ __VA_ARGS__, NULL })
 #define ON_DEMAND "--collector.port", "--collector.resource"
 
-static uint64_t ticket;
+static uint64_t first_round;
 static int64_t took;
 
 /* Returns the port collector's results. */
 static const char *scrape(void)
 {
-	ticket = scrape_start();
-	took = scrape_wait(ticket, PATIENCE);
-	return scrape_results(ticket, "port");
+	first_round = scrape_start();
+	took = scrape_wait(first_round, PATIENCE);
+	return scrape_results(first_round, "port");
 }
 
 static void behave(size_t first, size_t count, enum behaviour behaviour)
@@ -36,7 +36,7 @@ TEST(nothing_runs_unasked_and_one_worker_serves_every_scrape)
 	ck_assert_uint_eq(world.starts, 0);
 	for (unsigned int round = 1; round <= 3; round++) {
 		ck_assert_str_eq(scrape(), "+++");
-		ck_assert_str_eq(scrape_results(ticket, "resource"), "+++");
+		ck_assert_str_eq(scrape_results(first_round, "resource"), "+++");
 		ck_assert_uint_eq(world.devices[0].jobs, 2 * round);
 	}
 	world_pass(HOUR);
@@ -64,7 +64,7 @@ TEST(a_scrape_that_wants_more_than_the_round_under_way_gets_the_next)
 	scheduler_want(world.scheduler, collector_bit(collector_find("port")));
 	world_pass(3 * MILLISECOND);
 	ck_assert_str_eq(scrape(), "+++");
-	ck_assert_str_eq(scrape_results(ticket, "resource"), "+++");
+	ck_assert_str_eq(scrape_results(first_round, "resource"), "+++");
 	ck_assert_uint_eq(world.devices[0].jobs, 3);
 }
 
@@ -73,9 +73,9 @@ TEST(a_result_from_before_the_scrape_is_never_served)
 	world_start(3, 0, FLAGS("--collector.port"));
 	ck_assert_str_eq(scrape(), "+++");
 	world.devices[1].takes = 100 * MILLISECOND;
-	ticket = scrape_start();
-	scrape_wait(ticket, 50 * MILLISECOND);
-	ck_assert_str_eq(scrape_results(ticket, "port"), "+--");
+	first_round = scrape_start();
+	scrape_wait(first_round, 50 * MILLISECOND);
+	ck_assert_str_eq(scrape_results(first_round, "port"), "+--");
 }
 
 TEST(devices_that_come_and_go_are_followed)
@@ -93,14 +93,14 @@ TEST(a_slow_device_holds_up_no_other_and_is_still_in_the_scrape)
 {
 	world_start(3, 0, FLAGS(ON_DEMAND));
 	world.devices[0].takes = SECOND;
-	ticket = scrape_start();
-	scrape_wait(ticket, 500 * MILLISECOND);
-	ck_assert_str_eq(scrape_results(ticket, "port"), "-++");
-	ck_assert_str_eq(scrape_results(ticket, "resource"), "-++");
+	first_round = scrape_start();
+	scrape_wait(first_round, 500 * MILLISECOND);
+	ck_assert_str_eq(scrape_results(first_round, "port"), "-++");
+	ck_assert_str_eq(scrape_results(first_round, "resource"), "-++");
 
-	ck_assert_int_lt(scrape_wait(ticket, PATIENCE), 2 * SECOND);
-	ck_assert_str_eq(scrape_results(ticket, "port"), "+++");
-	ck_assert_str_eq(scrape_results(ticket, "resource"), "+++");
+	ck_assert_int_lt(scrape_wait(first_round, PATIENCE), 2 * SECOND);
+	ck_assert_str_eq(scrape_results(first_round, "port"), "+++");
+	ck_assert_str_eq(scrape_results(first_round, "resource"), "+++");
 	ck_assert_uint_eq(world.devices[1].jobs, 2);
 	ck_assert_uint_eq(world.kills, 0);
 }
@@ -126,7 +126,7 @@ TEST_EACH(three_hung_devices_of_nine_cost_only_themselves, hung_devices)
 	for (size_t i = 0; i < 9; i++)
 		world.devices[i].behaviour = hung_devices[_i][i] == '-' ? BLOCKS : WORKS;
 	ck_assert_str_eq(scrape(), hung_devices[_i]);
-	ck_assert_str_eq(scrape_results(ticket, "resource"), hung_devices[_i]);
+	ck_assert_str_eq(scrape_results(first_round, "resource"), hung_devices[_i]);
 	ck_assert_int_lt(took, PATIENCE);
 
 	for (int round = 0; round < 20; round++) {
@@ -252,7 +252,7 @@ TEST(stuck_workers_are_capped_and_healthy_devices_keep_their_turn)
 	scrape();
 	ck_assert_int_lt(took, PROMPT);
 	for (int i = 0; i < 2; i++) {
-		const char *results = scrape_results(ticket, i ? "resource" : "port");
+		const char *results = scrape_results(first_round, i ? "resource" : "port");
 
 		ck_assert_msg(text_starts(results, "++-") && text_ends(results, "-++"), "%s",
 			      results);
@@ -292,7 +292,7 @@ TEST(scrapes_neither_run_a_timer_collector_nor_wait_for_it)
 		ck_assert_int_lt(took, PROMPT);
 		world_pass(SECOND);
 	}
-	ck_assert_str_eq(scrape_results(ticket, "sm"), "+");
+	ck_assert_str_eq(scrape_results(first_round, "sm"), "+");
 	ck_assert_uint_eq(world.devices[0].jobs, 1);
 	ck_assert_uint_eq(world.starts, 1);
 }
@@ -343,7 +343,7 @@ TEST(dump_runs_timer_collectors_once_and_waits_for_them)
 {
 	world_start(2, 0, FLAGS("dump", "--collector.port", "--collector.sm"));
 	ck_assert_str_eq(scrape(), "++");
-	ck_assert_str_eq(scrape_results(ticket, "sm"), "++");
+	ck_assert_str_eq(scrape_results(first_round, "sm"), "++");
 	world_pass(HOUR);
 	ck_assert_uint_eq(world.devices[0].jobs, 2);
 }
@@ -353,7 +353,7 @@ TEST(dump_does_not_wait_out_a_long_timeout_on_a_device_known_to_be_hung)
 	world_start(2, 0, FLAGS("dump", "--collector.port", "--collector.sm"));
 	world.devices[0].behaviour = BLOCKS;
 	ck_assert_str_eq(scrape(), "-+");
-	ck_assert_str_eq(scrape_results(ticket, "sm"), "-+");
+	ck_assert_str_eq(scrape_results(first_round, "sm"), "-+");
 	ck_assert_int_lt(took, PATIENCE);
 }
 
@@ -389,10 +389,10 @@ TEST_TIMES(under_any_events_healthy_devices_are_served_and_all_recover, 20)
 	for (int round = 0; round < 100; round++) {
 		for (int event = rand_r(&seed) % 8; event; event--)
 			disturb(&seed);
-		ticket = scrape_start();
-		ck_assert_int_lt(scrape_wait(ticket, MINUTE), MINUTE);
+		first_round = scrape_start();
+		ck_assert_int_lt(scrape_wait(first_round, MINUTE), MINUTE);
 		for (int i = 0; i < 2; i++) {
-			results = scrape_results(ticket, i ? "resource" : "port");
+			results = scrape_results(first_round, i ? "resource" : "port");
 			ck_assert_msg(results[0] == '+' && results[4] == '+', "%s in round %d",
 				      results, round);
 		}
@@ -407,6 +407,6 @@ TEST_TIMES(under_any_events_healthy_devices_are_served_and_all_recover, 20)
 	}
 	world_pass(2 * MINUTE);
 	ck_assert_str_eq(scrape(), "++++++++");
-	ck_assert_str_eq(scrape_results(ticket, "resource"), "++++++++");
+	ck_assert_str_eq(scrape_results(first_round, "resource"), "++++++++");
 	ck_assert_uint_eq(world_processes(), 1);
 }

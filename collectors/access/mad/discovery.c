@@ -54,7 +54,7 @@ static void copy_node(struct buffer *nodes, struct buffer *ports, const ibnd_nod
 
 static int compare_nodes(const void *a, const void *b)
 {
-	return order((*(ibnd_node_t *const *)a)->guid, (*(ibnd_node_t *const *)b)->guid);
+	return compare_numbers((*(ibnd_node_t *const *)a)->guid, (*(ibnd_node_t *const *)b)->guid);
 }
 
 static int write_survey(const ibnd_fabric_t *fabric)

@@ -57,9 +57,9 @@ static bool is_candidate(const struct device_row *identity)
 	       !text_equal(identity->function, "smi");
 }
 
-void local_ports_list(struct context *context, struct report *report)
+void local_ports_list(struct context *context, struct output *output)
 {
-	const struct inventory *inventory = inventory_list(context, report);
+	const struct inventory *inventory = inventory_list(context, output);
 
 	for (size_t i = 0; inventory && i < inventory->count; i++) {
 		struct adapter *adapter = inventory->adapters[i];
@@ -67,19 +67,19 @@ void local_ports_list(struct context *context, struct report *report)
 		adapter_refresh(context, adapter);
 		for (size_t p = 0; p < adapter->n_ports && is_candidate(&adapter->identity); p++) {
 			if (port_is_infiniband(&adapter->ports[p]))
-				report_target(report, adapter->name, adapter->ports[p].number);
+				output_target(output, adapter->name, adapter->ports[p].number);
 		}
 	}
 
 	/* libibumad would remember a missing module for the rest of its life. */
-	if (report->targets.length &&
+	if (output->targets.length &&
 	    !file_exists("%s/class/infiniband_mad/abi_version", context->config->sysfs)) {
-		report->targets.length = 0;
-		report_unavailable(report, "no_umad",
+		output->targets.length = 0;
+		output_unavailable(output, "no_umad",
 				   "cannot send management datagrams, since the ib_umad module is "
 				   "not loaded; try `modprobe ib_umad`");
 	}
-	forget_unlisted(known_ports(context), &report->targets);
+	forget_unlisted(known_ports(context), &output->targets);
 }
 
 static struct local_port *find_or_add(struct buffer *known, const struct target *target)
@@ -95,16 +95,16 @@ static struct local_port *find_or_add(struct buffer *known, const struct target 
 	return added;
 }
 
-static void explain_refusal(struct report *report, int error)
+static void explain_refusal(struct output *output, int error)
 {
-	report_failure(report, "cannot open the port's umad device: %s", strerror(-error));
+	output_failure(output, "cannot open the port's umad device: %s", strerror(-error));
 	if (error == -EACCES || error == -EPERM)
-		report_unavailable(report, "umad_permission",
+		output_unavailable(output, "umad_permission",
 				   "no permission to open /dev/infiniband/umad*, so subnet "
 				   "managers and the fabric cannot be seen; grant it on one or two "
 				   "hosts, and turn this collector off on the rest");
 	else if (error == -ENOENT || error == -EINVAL || error == -ENODEV || error == -EOPNOTSUPP)
-		report_unavailable(report, "no_umad",
+		output_unavailable(output, "no_umad",
 				   "there is no /dev/infiniband/umad* for this port; load ib_umad, "
 				   "and in a container pass the device in");
 }
@@ -137,9 +137,9 @@ static void read_state(struct local_port *port, const struct adapter *adapter, i
 }
 
 struct local_port *local_port_open(struct context *context, const struct target *target,
-				   struct report *report)
+				   struct output *output)
 {
-	struct adapter *adapter = inventory_open(context, target, report);
+	struct adapter *adapter = inventory_open(context, target, output);
 	struct buffer problem = { 0 };
 	struct local_port *port;
 	uint64_t m_key;
@@ -149,7 +149,7 @@ struct local_port *local_port_open(struct context *context, const struct target 
 	if (!adapter || adapter_is_management(context->config, adapter))
 		return NULL;
 	if (!m_key_read(context->config, &m_key, &problem)) {
-		report_failure(report, "%s", buffer_string(&problem));
+		output_failure(output, "%s", buffer_string(&problem));
 		buffer_free(&problem);
 		return NULL;
 	}
@@ -158,14 +158,14 @@ struct local_port *local_port_open(struct context *context, const struct target 
 		port->smi_retry_at = port->smi_failures = 0;
 	error = mad_open(&port->engine, target, m_key);
 	if (error) {
-		explain_refusal(report, error);
+		explain_refusal(output, error);
 		return NULL;
 	}
 	read_state(port, adapter, context->deadline);
 	if (port->info.state > PORT_DOWN || (!port->smi_error && target->port == 0))
 		return port;
 	if (!port->info.state)
-		report_failure(report, "cannot read the port's state");
+		output_failure(output, "cannot read the port's state");
 	local_port_close(port);
 	return NULL;
 }

@@ -23,14 +23,14 @@ struct local_port {
 };
 
 /* A collector's list(): every port that may be sent a MAD. No Ethernet port ever is. */
-void local_ports_list(struct context *context, struct report *report);
+void local_ports_list(struct context *context, struct output *output);
 
 /*
  * Opens the port and reads its state. Returns NULL if it has no link or should be left alone, and
- * if it cannot be used, which fails the report. Otherwise call local_port_close() after the job.
+ * if it cannot be used, which fails the job. Otherwise call local_port_close() after the job.
  */
 struct local_port *local_port_open(struct context *context, const struct target *target,
-				   struct report *report);
+				   struct output *output);
 void local_port_close(struct local_port *port);
 
 #endif

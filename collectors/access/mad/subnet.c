@@ -112,19 +112,19 @@ static bool starts_at(const struct topology *topology, const struct node_info *l
 	       origin->number == local->local_port;
 }
 
-static void explain_failure(struct report *report, int error)
+static void explain_failure(struct output *output, int error)
 {
 	if (error == -ETIME)
-		report_failure(report, "discovery did not finish in time; raise this collector's "
+		output_failure(output, "discovery did not finish in time; raise this collector's "
 				       "--collector.*.timeout");
 	else
-		report_failure(
-			report,
+		output_failure(
+			output,
 			"discovery failed (%s); --log.level=debug shows libibnetdisc's messages",
 			strerror(-error));
 }
 
-struct subnet *subnet_enter(struct context *context, struct local_port *port, struct report *report)
+struct subnet *subnet_enter(struct context *context, struct local_port *port, struct output *output)
 {
 	struct mad_request request = { MAD_DIRECTED, IB_ATTR_NODE_INFO, .port = 0 };
 	uint8_t attribute[IB_SMP_DATA_SIZE];
@@ -133,9 +133,9 @@ struct subnet *subnet_enter(struct context *context, struct local_port *port, st
 	int error = 0;
 
 	if (port->smi_error || mad_ask(&port->engine, request, attribute, context->deadline)) {
-		report->outcome.failed = true;
-		report_unavailable(
-			report, "no_smi",
+		output->outcome.failed = true;
+		output_unavailable(
+			output, "no_smi",
 			"%s does not answer subnet management packets; the subnet may need "
 			"--mad.m-key-file, and virtual or planarized adapters cannot walk one",
 			port->target.device);
@@ -152,7 +152,7 @@ struct subnet *subnet_enter(struct context *context, struct local_port *port, st
 	    (subnet->round != context->round && is_due(context, subnet)))
 		error = subnet_rediscover(context, subnet, port);
 	if (!starts_at(&subnet->topology, &local)) {
-		explain_failure(report, error ? error : -EBADMSG);
+		explain_failure(output, error ? error : -EBADMSG);
 		return NULL;
 	}
 	subnet->round = context->round;

@@ -24,10 +24,10 @@ struct subnet {
 
 /*
  * The subnet that the port is on, discovered if that is due. If subnet->via is another port, that
- * one has done this round's work. Returns NULL, and fails the report, if there is no topology.
+ * one has done this round's work. Returns NULL, and fails the job, if there is no topology.
  */
 struct subnet *subnet_enter(struct context *context, struct local_port *port,
-			    struct report *report);
+			    struct output *output);
 
 /* Discovery costs about 12 packets a node, and a link can flap, so it is rationed. */
 bool subnet_may_rediscover(const struct context *context, const struct subnet *subnet);

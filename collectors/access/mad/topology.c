@@ -12,7 +12,7 @@ void topology_free(struct topology *topology)
 
 static int compare_with_node(const void *guid, const void *node)
 {
-	return order(*(const uint64_t *)guid, ((const struct node *)node)->guid);
+	return compare_numbers(*(const uint64_t *)guid, ((const struct node *)node)->guid);
 }
 
 const struct node *topology_node(const struct topology *topology, uint64_t guid)

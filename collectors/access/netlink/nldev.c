@@ -207,9 +207,9 @@ const struct nldev_device *nldev_find(const struct nldev *nldev, const char *nam
 		      sizeof(struct nldev_device), compare_names);
 }
 
-void nldev_list_targets(struct context *context, struct report *report)
+void nldev_list_targets(struct context *context, struct output *output)
 {
-	const struct inventory *inventory = inventory_list(context, report);
+	const struct inventory *inventory = inventory_list(context, output);
 	struct nldev *nldev = nldev_of(context);
 	int error;
 
@@ -217,7 +217,7 @@ void nldev_list_targets(struct context *context, struct report *report)
 		return;
 	error = nldev_summarize(nldev);
 	if (error) {
-		report_unavailable(report, "no_netlink",
+		output_unavailable(output, "no_netlink",
 				   "RDMA netlink does not answer (%s); it needs Linux 4.16 or "
 				   "later, and AF_NETLINK sockets",
 				   strerror(-error));
@@ -227,9 +227,9 @@ void nldev_list_targets(struct context *context, struct report *report)
 		const char *name = inventory->adapters[i]->name;
 
 		if (nldev_find(nldev, name))
-			report_target(report, name, NO_PORT);
-		else if (!report->outcome.unavailable[0])
-			report_unavailable(report, "not_in_netlink",
+			output_target(output, name, NO_PORT);
+		else if (!output->outcome.unavailable[0])
+			output_unavailable(output, "not_in_netlink",
 					   "%s is in sysfs but RDMA netlink does not show it; run "
 					   "in the host's network namespace",
 					   name);

@@ -31,7 +31,7 @@ int nldev_summarize(struct nldev *nldev);
 const struct nldev_device *nldev_find(const struct nldev *nldev, const char *name);
 
 /* Summarizes, and makes a target of each wanted device. Says so if netlink cannot see one. */
-void nldev_list_targets(struct context *context, struct report *report);
+void nldev_list_targets(struct context *context, struct output *output);
 
 enum object_type {
 	OBJECT_QP,

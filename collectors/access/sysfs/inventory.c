@@ -98,7 +98,7 @@ static void merge_listing(const struct config *config, struct inventory *invento
 	inventory->count = count;
 }
 
-struct inventory *inventory_list(struct context *context, struct report *report)
+struct inventory *inventory_list(struct context *context, struct output *output)
 {
 	struct inventory *inventory = context_service(context, &inventory_service);
 	const char *sysfs = context->config->sysfs;
@@ -112,17 +112,17 @@ struct inventory *inventory_list(struct context *context, struct report *report)
 	}
 	if (!inventory->error || inventory->error == -ENOENT)
 		return inventory;
-	report_failure(report, "cannot list %s/class/infiniband: %s", sysfs,
+	output_failure(output, "cannot list %s/class/infiniband: %s", sysfs,
 		       strerror(-inventory->error));
 	return NULL;
 }
 
-size_t inventory_list_targets(struct context *context, struct report *report)
+size_t inventory_list_targets(struct context *context, struct output *output)
 {
-	const struct inventory *inventory = inventory_list(context, report);
+	const struct inventory *inventory = inventory_list(context, output);
 
 	for (size_t i = 0; inventory && i < inventory->count; i++)
-		report_target(report, inventory->adapters[i]->name, NO_PORT);
+		output_target(output, inventory->adapters[i]->name, NO_PORT);
 	return inventory ? inventory->count : 0;
 }
 
@@ -213,7 +213,7 @@ static int compare_with_adapter(const void *name, const void *adapter)
 }
 
 struct adapter *inventory_open(struct context *context, const struct target *target,
-			       struct report *report)
+			       struct output *output)
 {
 	struct inventory *inventory = context_service(context, &inventory_service);
 	struct adapter **found = search(target->device, inventory->adapters, inventory->count,
@@ -223,6 +223,6 @@ struct adapter *inventory_open(struct context *context, const struct target *tar
 		adapter_refresh(context, *found);
 	if (found && (*found)->loaded)
 		return *found;
-	report_failure(report, "the device is listed but has no directory; it may be resetting");
+	output_failure(output, "the device is listed but has no directory; it may be resetting");
 	return NULL;
 }

@@ -53,16 +53,16 @@ struct inventory {
 
 /*
  * The devices that pass the filter, listed once a round without touching any of them. A host
- * without RDMA has none. Returns NULL, and fails the report, if they cannot be listed.
+ * without RDMA has none. Returns NULL, and fails the job, if they cannot be listed.
  */
-struct inventory *inventory_list(struct context *context, struct report *report);
+struct inventory *inventory_list(struct context *context, struct output *output);
 
 /* Makes each of them a target. Returns how many there are. */
-size_t inventory_list_targets(struct context *context, struct report *report);
+size_t inventory_list_targets(struct context *context, struct output *output);
 
-/* The target's device, refreshed. Returns NULL, and fails the report, if it has gone. */
+/* The target's device, refreshed. Returns NULL, and fails the job, if it has gone. */
 struct adapter *inventory_open(struct context *context, const struct target *target,
-			       struct report *report);
+			       struct output *output);
 
 struct reader *inventory_reader(struct context *context);
 

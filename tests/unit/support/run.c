@@ -17,13 +17,13 @@ struct run run = {
 	.timeout = 25 * SECOND,
 };
 
-static void keep(struct report *report)
+static void keep(struct output *output)
 {
-	if (report->outcome.message[0] || report->outcome.truncated)
-		run.outcome = report->outcome;
-	for (size_t i = 0; i < MAX_TABLES && report->rows.tables[i]; i++) {
-		const struct table *table = report->rows.tables[i];
-		const struct buffer *rows = &report->rows.data[i];
+	if (output->outcome.message[0] || output->outcome.truncated)
+		run.outcome = output->outcome;
+	for (size_t i = 0; i < MAX_TABLES && output->rows.tables[i]; i++) {
+		const struct table *table = output->rows.tables[i];
+		const struct buffer *rows = &output->rows.data[i];
 
 		for (size_t at = 0; at < rows->length; at += table->row_size)
 			memcpy(rows_add(snapshot_own_rows(run.snapshot), table), rows->data + at,
@@ -33,19 +33,19 @@ static void keep(struct report *report)
 
 static void run_jobs(const struct collector *collector, struct context *context)
 {
-	struct report listing = { 0 }, report = { 0 };
+	struct output listing = { 0 }, output = { 0 };
 
 	collector->list(context, &listing);
 	keep(&listing);
 	for (size_t i = 0; i < BUFFER_COUNT(&listing.targets, struct target); i++) {
 		context->deadline = clock_now() + run.timeout;
 		collector->collect(context, &BUFFER_ITEMS(&listing.targets, struct target)[i],
-				   &report);
-		keep(&report);
-		report_clear(&report);
+				   &output);
+		keep(&output);
+		output_clear(&output);
 	}
-	report_free(&listing);
-	report_free(&report);
+	output_free(&listing);
+	output_free(&output);
 }
 
 int64_t run_collector(const char *name)

@@ -271,33 +271,36 @@ size_t world_processes(void)
 
 uint64_t scrape_start(void)
 {
-	uint64_t ticket = scheduler_want(world.scheduler, options_enabled(&world.options));
+	uint64_t first_round = scheduler_want(world.scheduler, options_enabled(&world.options));
 
 	scheduler_tick(world.scheduler, world.now);
-	return ticket;
+	return first_round;
 }
 
-int64_t scrape_wait(uint64_t ticket, int64_t patience)
+int64_t scrape_wait(uint64_t first_round, int64_t patience)
 {
 	uint32_t wanted = options_enabled(&world.options);
 	int64_t started = world.now;
 
 	while (world.now < started + patience &&
-	       !scheduler_settled(world.scheduler, wanted, ticket, world.now))
+	       !scheduler_settled(world.scheduler, wanted, first_round, world.now))
 		turn(started + patience);
 	return world.now - started;
 }
 
-const char *scrape_results(uint64_t ticket, const char *collector)
+const char *scrape_results(uint64_t first_round, const char *collector)
 {
-	const struct agenda *agenda = scheduler_agenda(world.scheduler, collector_find(collector));
-	const struct moment moment = { .ticket = ticket, .now = world.now, .wall = world.now };
+	const struct job_list *list =
+		scheduler_job_list(world.scheduler, collector_find(collector));
+	const struct moment moment = { .first_round = first_round,
+				       .now = world.now,
+				       .wall = world.now };
 	static char results[MAX_DEVICES + 1];
 	struct rows rows = { 0 };
 	const struct buffer *jobs;
 	size_t count = 0;
 
-	health_add_collector(&rows, agenda, &moment);
+	health_add_collector(&rows, list, &moment);
 	jobs = rows_of(&rows, &job_table);
 	for (size_t i = 0; i < BUFFER_COUNT(jobs, struct job_row); i++) {
 		const struct job_row *job = &BUFFER_ITEMS(jobs, struct job_row)[i];

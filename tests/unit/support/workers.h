@@ -54,9 +54,9 @@ void world_kill(size_t worker);
 uint64_t scrape_start(void);
 
 /* Waits until there is nothing more to wait for, or for `patience`. Returns how long it took. */
-int64_t scrape_wait(uint64_t ticket, int64_t patience);
+int64_t scrape_wait(uint64_t first_round, int64_t patience);
 
 /* For each listed device: '+' if the scrape has its result and a success, and otherwise '-'. */
-const char *scrape_results(uint64_t ticket, const char *collector);
+const char *scrape_results(uint64_t first_round, const char *collector);
 
 #endif

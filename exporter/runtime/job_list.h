@@ -1,6 +1,6 @@
 /* What the main process remembers of one collector's jobs. Changes are logged here, once each. */
-#ifndef RUNTIME_AGENDA_H
-#define RUNTIME_AGENDA_H
+#ifndef RUNTIME_JOB_LIST_H
+#define RUNTIME_JOB_LIST_H
 
 #include "cli/options.h"
 #include "runtime/message.h"
@@ -31,7 +31,7 @@ struct job {
 	bool complained;
 };
 
-struct agenda {
+struct job_list {
 	const struct collector *collector;
 	struct collector_options settings;
 	struct job listing;
@@ -41,22 +41,23 @@ struct agenda {
 	char unavailable[FIELD_SIZE(struct outcome, unavailable)]; /* as last logged */
 };
 
-void agenda_release(struct agenda *agenda);
+void job_list_release(struct job_list *list);
 
 /* The job that a step belongs to, or NULL if its target is no longer listed. */
-struct job *agenda_job(struct agenda *agenda, const struct step *step);
+struct job *job_list_job(struct job_list *list, const struct step *step);
 
 /* Takes over the result. */
-void agenda_record(struct agenda *agenda, struct result *result, uint64_t round, int64_t now);
+void job_list_record(struct job_list *list, struct result *result, uint64_t round, int64_t now);
 
 /* The step's worker hung or crashed. */
-void agenda_record_loss(struct agenda *agenda, const struct step *step, enum job_status status,
-			int64_t duration, int64_t now);
+void job_list_record_loss(struct job_list *list, const struct step *step, enum job_status status,
+			  int64_t duration, int64_t now);
 
-void agenda_end_round(struct agenda *agenda, uint64_t round);
+void job_list_end_round(struct job_list *list, uint64_t round);
 
-/* Whether the job's result may go into a response to a scrape that accepts rounds from `ticket`. */
-bool agenda_is_fresh(const struct agenda *agenda, const struct job *job, uint64_t ticket,
-		     int64_t now);
+/* Whether the job's result may go into a response to a scrape that accepts rounds from
+ * `first_round`. */
+bool job_list_is_fresh(const struct job_list *list, const struct job *job, uint64_t first_round,
+		       int64_t now);
 
 #endif
