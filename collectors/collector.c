@@ -55,6 +55,41 @@ void output_unavailable(struct output *output, const char *reason, const char *f
 	va_end(arguments);
 }
 
+bool collector_declares(const struct collector *collector, const struct table *table)
+{
+	for (size_t i = 0; i < MAX_TABLES; i++) {
+		if (collector->tables[i] == table)
+			return true;
+	}
+	return false;
+}
+
+/* Only declared tables leave the worker, so the rows of any other would vanish unnoticed. */
+static void assert_declared(const struct collector *collector, const struct rows *rows)
+{
+	for (size_t i = 0; i < MAX_TABLES && rows->tables[i]; i++) {
+		if (collector_declares(collector, rows->tables[i]))
+			continue;
+		fprintf(stderr, "the %s collector fills the table %s, which its .tables lacks\n",
+			collector->name, rows->tables[i]->name);
+		abort();
+	}
+}
+
+void collector_list(const struct collector *collector, struct context *context,
+		    struct output *output)
+{
+	collector->list(context, output);
+	assert_declared(collector, &output->rows);
+}
+
+void collector_collect(const struct collector *collector, struct context *context,
+		       const struct target *target, struct output *output)
+{
+	collector->collect(context, target, output);
+	assert_declared(collector, &output->rows);
+}
+
 void *context_service(struct context *context, const struct service *service)
 {
 	size_t i = 0;

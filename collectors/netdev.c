@@ -10,9 +10,10 @@
 #define UPPER "upper_"
 
 static const struct label netdev_keys[] = {
-	{ LABEL("device", LABEL_TEXT, netdev_row, device) },
-	{ LABEL("port", LABEL_INDEX, netdev_row, port) },
-	{ LABEL("netdev", LABEL_TEXT, netdev_row, netdev) },
+	{ DEVICE_LABEL(netdev_row) },
+	{ PORT_LABEL(netdev_row) },
+	{ LABEL("netdev", LABEL_TEXT, netdev_row, netdev), .privacy = PUBLIC,
+	  .help = "The network interface." },
 	{ 0 },
 };
 
@@ -28,6 +29,8 @@ static const struct column netdev_columns[] = {
 };
 
 const struct table netdev_table = {
+	.name = "interfaces",
+	.help = "Each port's interface, and those that are stacked on it.",
 	.prefix = "rdma_port_netdev_",
 	.row_size = sizeof(struct netdev_row),
 	.keys = netdev_keys,
@@ -35,8 +38,8 @@ const struct table netdev_table = {
 };
 
 static const struct label port_keys[] = {
-	{ LABEL("device", LABEL_TEXT, port_netdev_row, device) },
-	{ LABEL("port", LABEL_INDEX, port_netdev_row, port) },
+	{ DEVICE_LABEL(port_netdev_row) },
+	{ PORT_LABEL(port_netdev_row) },
 	{ 0 },
 };
 
@@ -48,6 +51,8 @@ static const struct column port_columns[] = {
 };
 
 const struct table port_netdev_table = {
+	.name = "port_interfaces",
+	.help = "Each port whose interfaces were looked for.",
 	.prefix = "rdma_port_",
 	.row_size = sizeof(struct port_netdev_row),
 	.keys = port_keys,

@@ -8,20 +8,28 @@
 #include "text.h"
 
 static const struct label keys[] = {
-	{ LABEL("peer", LABEL_TEXT, peer_row, peer) },
+	{ LABEL("peer", LABEL_TEXT, peer_row, peer), .privacy = PRIVATE_HOST,
+	  .help = "The host, as --peer gave it." },
 	{ 0 },
 };
 
 static const struct label details[] = {
-	{ LABEL("address", LABEL_TEXT, peer_row, address) },
-	{ LABEL("source", LABEL_TEXT, peer_row, source) },
-	{ LABEL("netdev", LABEL_TEXT, peer_row, netdev) },
-	{ LABEL("problem", LABEL_TEXT, peer_row, problem) },
+	{ LABEL("address", LABEL_TEXT, peer_row, address), .privacy = PRIVATE_HOST,
+	  .help = "The address that it resolves to." },
+	{ LABEL("source", LABEL_TEXT, peer_row, source), .privacy = PRIVATE_HOST,
+	  .help = "The address that this host would send from." },
+	{ LABEL("netdev", LABEL_TEXT, peer_row, netdev), .privacy = PUBLIC,
+	  .help = "The interface that the route leaves by." },
+	{ LABEL("problem", LABEL_TEXT, peer_row, problem), .privacy = PRIVATE_MESSAGE,
+	  .help = "Why there is no route." },
 	{ 0 },
 };
 
 const struct table peer_table = {
+	.name = "peers",
+	.help = "The route to each --peer.",
 	.row_size = sizeof(struct peer_row),
+	.most_rows = 1000,
 	.keys = keys,
 	.details = details,
 };

@@ -30,3 +30,12 @@ int collector_find(const char *name)
 	}
 	return -1;
 }
+
+int collector_of_table(const struct table *table)
+{
+	for (size_t i = 0; i < n_collectors; i++) {
+		if (collector_declares(collectors[i], table))
+			return (int)i;
+	}
+	return -1;
+}

@@ -10,8 +10,9 @@
 #define SLOWEST_RETRY (10 * MINUTE)
 
 static const struct label resource_keys[] = {
-	{ LABEL("device", LABEL_TEXT, resource_row, device) },
-	{ LABEL("type", LABEL_TEXT, resource_row, type) },
+	{ DEVICE_LABEL(resource_row) },
+	{ LABEL("type", LABEL_TEXT, resource_row, type), .privacy = PUBLIC,
+	  .help = "The type of object, such as qp." },
 	{ 0 },
 };
 
@@ -25,8 +26,11 @@ static const struct column resource_columns[] = {
 };
 
 const struct table resource_table = {
+	.name = "resources",
+	.help = "The objects on each device, by type.",
 	.prefix = "rdma_",
 	.row_size = sizeof(struct resource_row),
+	.most_rows = 100000,
 	.keys = resource_keys,
 	.groups = { { resource_columns } },
 };

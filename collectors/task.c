@@ -19,25 +19,42 @@ static const struct column tasks_columns[] = {
 	{ 0 },
 };
 
+static const struct label tasks_details[] = {
+	{ LABEL("denied", LABEL_FLAG, tasks_row, denied),
+	  .help = "Whether the open files of some processes cannot be seen." },
+	{ LABEL("confined", LABEL_FLAG, tasks_row, confined),
+	  .help = "Whether this is another PID namespace than the host's." },
+	{ 0 },
+};
+
 const struct table tasks_table = {
+	.name = "tasks",
+	.help = "One row, if the threads could be listed.",
 	.prefix = "rdma_",
 	.row_size = sizeof(struct tasks_row),
+	.details = tasks_details,
 	.groups = { { tasks_columns } },
 };
 
 static const struct label stuck_keys[] = {
-	{ LABEL("thread", LABEL_INDEX, stuck_task_row, thread) },
+	{ LABEL("thread", LABEL_INDEX, stuck_task_row, thread), .help = "The thread's id." },
 	{ 0 },
 };
 
 static const struct label stuck_details[] = {
-	{ LABEL("command", LABEL_TEXT, stuck_task_row, command) },
-	{ LABEL("owner", LABEL_TEXT, stuck_task_row, owner) },
-	{ LABEL("wait_channel", LABEL_TEXT, stuck_task_row, wait_channel) },
+	THREAD_OWNER_LABELS(stuck_task_row),
+	{ LABEL("wait_channel", LABEL_TEXT, stuck_task_row, wait_channel), .privacy = PUBLIC,
+	  .help = "The kernel function that it waits in, if that can be seen." },
+	{ LABEL("in_rdma_code", LABEL_FLAG, stuck_task_row, in_rdma_code),
+	  .help = "Whether that function is of the RDMA core or of an RDMA driver." },
+	{ LABEL("seconds", LABEL_NUMBER, stuck_task_row, seconds),
+	  .help = "For how long it has been watched in this sleep." },
 	{ 0 },
 };
 
 const struct table stuck_task_table = {
+	.name = "stuck_tasks",
+	.help = "The first of the threads that are stuck.",
 	.row_size = sizeof(struct stuck_task_row),
 	.keys = stuck_keys,
 	.details = stuck_details,
@@ -217,9 +234,8 @@ static uint64_t count_suspects(struct context *context, const struct state *stat
 			continue;
 		if (++count > MOST_DESCRIBED || !rows)
 			continue;
-		TEXT_COPY(row.command, sleepers[i].status.name);
-		describe_thread(context->config, sleepers[i].thread, row.owner, sizeof(row.owner));
-		row.seconds = (now - sleepers[i].since) / SECOND;
+		row.owner = cgroup_owner(context->config, sleepers[i].thread, &sleepers[i].status);
+		row.seconds = reading_of((now - sleepers[i].since) / SECOND);
 		*(struct stuck_task_row *)rows_add(rows, &stuck_task_table) = row;
 	}
 	buffer_free(&owners.objects);

@@ -13,6 +13,7 @@
 #include "log.h"
 #include "runtime/worker.h"
 #include "snapshot/node_names.h"
+#include "snapshot/tables.h"
 #include "text.h"
 #include "version.h"
 
@@ -36,6 +37,17 @@ static bool check_files(struct config *config, struct buffer *error)
 	       m_key_read(config, &m_key, error) && node_names_load(config, error);
 }
 
+/* A mistake in a table stops every command at once, rather than losing a field some day. */
+static void assert_sound_tables(void)
+{
+	struct buffer fault = { 0 };
+
+	if (!saved_tables_are_sound(&fault)) {
+		log_fatal("%s", buffer_string(&fault));
+		abort();
+	}
+}
+
 static int print_about(const struct options *options)
 {
 	struct buffer text = { 0 };
@@ -52,6 +64,7 @@ static int print_about(const struct options *options)
 
 static int run(struct options *options, struct buffer *error)
 {
+	assert_sound_tables();
 	if (options->help || options->version)
 		return print_about(options);
 	if (!check_files(&options->config, error))

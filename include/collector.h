@@ -83,7 +83,15 @@ struct collector {
 			struct output *output);
 };
 
-#define MAX_COLLECTORS 16
+/* These call list() and collect(), and abort if that made rows of a table that is not declared. */
+void collector_list(const struct collector *collector, struct context *context,
+		    struct output *output);
+void collector_collect(const struct collector *collector, struct context *context,
+		       const struct target *target, struct output *output);
+
+bool collector_declares(const struct collector *collector, const struct table *table);
+
+#define MAX_COLLECTORS 24
 
 /* In the order in which they run. Sets of collectors are bit masks over this array. */
 extern const struct collector *const collectors[];
@@ -91,6 +99,9 @@ extern const size_t n_collectors;
 
 /* Returns the index, or -1. */
 int collector_find(const char *name);
+
+/* The index of the collector that fills the table, or -1. */
+int collector_of_table(const struct table *table);
 
 static inline uint32_t collector_bit(size_t index)
 {

@@ -44,7 +44,8 @@ struct config {
 
 	bool compat;
 	bool cm_messages;
-	bool workloads;
+	bool export_workloads;
+	bool workloads; /* are looked for; doctor and report do that unasked */
 	uint64_t max_objects;
 	uint64_t max_owners;
 	int64_t task_threshold;

@@ -4,20 +4,13 @@
 
 #include "text.h"
 
-struct reading reading_of_counter(uint64_t value, unsigned int bits, unsigned int shift)
-{
-	uint64_t ceiling = bits && bits < 64 ? (UINT64_C(1) << bits) - 1 : UINT64_MAX;
-
-	return (struct reading){
-		.value = value,
-		.state = value == ceiling ? READING_AT_CEILING : READING_OK,
-		.shift = shift,
-	};
-}
-
 const char *column_counter_name(const struct column *column)
 {
-	return column->kind ? column->kind : strrchr(column->file, '/') + 1;
+	if (column->kind)
+		return column->kind;
+	if (column->file)
+		return basename(column->file);
+	return NULL;
 }
 
 int32_t row_index(const void *row, const struct label *label)
@@ -28,10 +21,8 @@ int32_t row_index(const void *row, const struct label *label)
 	return index < 0 ? -1 : index;
 }
 
-static void clean_label(const struct label *label, char *rows, size_t size, size_t count)
+static void clean_texts(const struct label *label, char *rows, size_t size, size_t count)
 {
-	if (label->kind != LABEL_TEXT)
-		return;
 	for (size_t i = 0; i < count; i++) {
 		char *text = rows + i * size + label->offset;
 
@@ -40,10 +31,28 @@ static void clean_label(const struct label *label, char *rows, size_t size, size
 	}
 }
 
+static void clean_enums(const struct label *label, char *rows, size_t size, size_t count)
+{
+	size_t n_names = 0;
+
+	while (label->names[n_names])
+		n_names++;
+	for (size_t i = 0; i < count; i++) {
+		uint8_t *value = (uint8_t *)rows + i * size + label->offset;
+
+		if (*value >= n_names)
+			*value = 0;
+	}
+}
+
 static void clean_labels(const struct label *labels, char *rows, size_t size, size_t count)
 {
-	for (; labels && labels->name; labels++)
-		clean_label(labels, rows, size, count);
+	for (; labels && labels->name; labels++) {
+		if (labels->kind == LABEL_TEXT)
+			clean_texts(labels, rows, size, count);
+		else if (labels->kind == LABEL_ENUM)
+			clean_enums(labels, rows, size, count);
+	}
 }
 
 static void clean_metric_name(char *name, size_t size)
@@ -79,7 +88,7 @@ static int compare_readings(struct reading a, struct reading b)
 
 static int compare_label(const struct label *label, const void *a, const void *b)
 {
-	if (label->kind == LABEL_TEXT)
+	if (label_is_text(label))
 		return strverscmp(row_text(a, label), row_text(b, label));
 	if (label->kind == LABEL_INDEX)
 		return compare_numbers(row_index(a, label) + INT64_C(1),
@@ -90,8 +99,10 @@ static int compare_label(const struct label *label, const void *a, const void *b
 int table_compare_rows(const struct table *table, const void *a, const void *b)
 {
 	const struct label *name = table->metric_name;
-	int difference = name ? strcmp(row_text(a, name), row_text(b, name)) : 0;
+	int difference = 0;
 
+	if (name)
+		difference = strcmp(row_text(a, name), row_text(b, name));
 	for (const struct label *key = table->keys; !difference && key && key->name; key++)
 		difference = compare_label(key, a, b);
 	return difference;
@@ -121,7 +132,7 @@ const struct buffer *rows_of(struct rows *rows, const struct table *table)
 
 void rows_clear(struct rows *rows)
 {
-	for (size_t i = 0; i < MAX_TABLES; i++) {
+	for (size_t i = 0; i < MAX_TABLES && rows->tables[i]; i++) {
 		rows->tables[i] = NULL;
 		rows->data[i].length = 0;
 	}

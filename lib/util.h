@@ -10,6 +10,7 @@
 
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
 #define FIELD_SIZE(type, field) sizeof(((type *)0)->field)
+#define PACKED __attribute__((packed))
 #define PRINTF(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
 
 /* Times and durations are int64_t nanoseconds. */

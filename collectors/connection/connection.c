@@ -8,49 +8,64 @@
 /* In doctor, between the two dumps that tell a failed queue pair from a disconnect. */
 #define SECOND_LOOK_AFTER SECOND
 
-struct state_row {
+struct qp_row {
 	char device[DEVICE_NAME_SIZE];
 	char qp_type[WORD_SIZE];
 	char state[WORD_SIZE];
 	struct reading count;
-};
+} PACKED;
+
+struct cm_row {
+	char device[DEVICE_NAME_SIZE];
+	char state[WORD_SIZE];
+	struct reading count;
+} PACKED;
 
 static const struct label qp_keys[] = {
-	{ LABEL("device", LABEL_TEXT, state_row, device) },
-	{ LABEL("qp_type", LABEL_TEXT, state_row, qp_type) },
-	{ LABEL("state", LABEL_TEXT, state_row, state) },
+	{ DEVICE_LABEL(qp_row) },
+	{ LABEL("qp_type", LABEL_TEXT, qp_row, qp_type), .privacy = PUBLIC,
+	  .help = "The type, such as rc." },
+	{ LABEL("state", LABEL_TEXT, qp_row, state), .privacy = PUBLIC,
+	  .help = "The state, such as rts." },
 	{ 0 },
 };
 
 static const struct column qp_columns[] = {
-	{ GAUGE("queue_pairs", state_row, count),
+	{ GAUGE("queue_pairs", qp_row, count),
 	  .help = "Queue pairs by type and state, as of the last timed dump. One that stays in err "
 		  "has lost its connection." },
 	{ 0 },
 };
 
 static const struct table qp_table = {
+	.name = "queue_pairs",
+	.help = "Each device's queue pairs, by type and state.",
 	.prefix = "rdma_",
-	.row_size = sizeof(struct state_row),
+	.row_size = sizeof(struct qp_row),
+	.most_rows = 100000,
 	.keys = qp_keys,
 	.groups = { { qp_columns } },
 };
 
 static const struct label cm_keys[] = {
-	{ LABEL("device", LABEL_TEXT, state_row, device) },
-	{ LABEL("state", LABEL_TEXT, state_row, state) },
+	{ DEVICE_LABEL(cm_row) },
+	{ LABEL("state", LABEL_TEXT, cm_row, state), .privacy = PUBLIC,
+	  .help = "The state, such as listen." },
 	{ 0 },
 };
 
 static const struct column cm_columns[] = {
-	{ GAUGE("cm_ids", state_row, count),
+	{ GAUGE("cm_ids", cm_row, count),
 	  .help = "Connection manager IDs by state, as of the last timed dump." },
 	{ 0 },
 };
 
 static const struct table cm_table = {
+	.name = "cm_ids",
+	.help = "Each device's connection manager IDs, by state.",
 	.prefix = "rdma_",
-	.row_size = sizeof(struct state_row),
+	.row_size = sizeof(struct cm_row),
+	.most_rows = 100000,
 	.keys = cm_keys,
 	.groups = { { cm_columns } },
 };
@@ -73,37 +88,48 @@ static const char *name_in(const char *const *names, size_t count, uint8_t numbe
 	return number < count && names[number] ? names[number] : "unknown";
 }
 
-static void count_one(struct rows *rows, const struct table *table, const char *device,
-		      const char *qp_type, const char *state)
+static void count_queue_pair(struct rows *rows, const char *device, const struct nldev_object *qp)
 {
-	const struct buffer *existing = rows_of(rows, table);
-	struct state_row *row = BUFFER_ITEMS(existing, struct state_row);
+	const char *type = name_in(qp_types, ARRAY_SIZE(qp_types), qp->qp_type);
+	const char *state = name_in(qp_states, ARRAY_SIZE(qp_states), qp->state);
+	const struct buffer *existing = rows_of(rows, &qp_table);
+	struct qp_row *row = BUFFER_ITEMS(existing, struct qp_row);
 
-	for (size_t i = 0; i < BUFFER_COUNT(existing, struct state_row); i++) {
-		if (text_equal(row[i].qp_type, qp_type) && text_equal(row[i].state, state)) {
+	for (size_t i = 0; i < BUFFER_COUNT(existing, struct qp_row); i++) {
+		if (text_equal(row[i].qp_type, type) && text_equal(row[i].state, state)) {
 			row[i].count.value++;
 			return;
 		}
 	}
-	row = rows_add(rows, table);
+	row = rows_add(rows, &qp_table);
 	TEXT_COPY(row->device, device);
-	TEXT_COPY(row->qp_type, qp_type);
+	TEXT_COPY(row->qp_type, type);
 	TEXT_COPY(row->state, state);
 	row->count = reading_of(1);
 }
 
 static void count_states(const char *device, const struct buffer *objects, struct rows *rows)
 {
+	/* The last place is for the states that have no name. */
+	uint64_t cm_ids[ARRAY_SIZE(cm_states) + 1] = { 0 };
+
 	for (size_t i = 0; i < BUFFER_COUNT(objects, struct nldev_object); i++) {
 		const struct nldev_object *object = &BUFFER_ITEMS(objects, struct nldev_object)[i];
 
 		if (object->type == OBJECT_QP)
-			count_one(rows, &qp_table, device,
-				  name_in(qp_types, ARRAY_SIZE(qp_types), object->qp_type),
-				  name_in(qp_states, ARRAY_SIZE(qp_states), object->state));
+			count_queue_pair(rows, device, object);
 		else if (object->type == OBJECT_CM_ID)
-			count_one(rows, &cm_table, device, "",
-				  name_in(cm_states, ARRAY_SIZE(cm_states), object->state));
+			cm_ids[earliest(object->state, ARRAY_SIZE(cm_states))]++;
+	}
+	for (size_t state = 0; state < ARRAY_SIZE(cm_ids); state++) {
+		struct cm_row *row;
+
+		if (!cm_ids[state])
+			continue;
+		row = rows_add(rows, &cm_table);
+		TEXT_COPY(row->device, device);
+		TEXT_COPY(row->state, name_in(cm_states, ARRAY_SIZE(cm_states), state));
+		row->count = reading_of(cm_ids[state]);
 	}
 }
 

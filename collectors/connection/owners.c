@@ -3,16 +3,35 @@
 #include "access/proc/cgroup.h"
 #include "text.h"
 
+static bool is_kernel_module(const void *row)
+{
+	return text_equal(((const struct workload_row *)row)->kind, "kernel");
+}
+
+static bool are_workloads_exported(const struct config *config)
+{
+	return config->export_workloads;
+}
+
 static const struct label keys[] = {
-	{ LABEL("device", LABEL_TEXT, workload_row, device) },
-	{ LABEL("type", LABEL_TEXT, workload_row, type) },
-	{ LABEL("kind", LABEL_TEXT, workload_row, kind) },
-	{ LABEL("workload", LABEL_TEXT, workload_row, workload) },
+	{ DEVICE_LABEL(workload_row) },
+	{ LABEL("type", LABEL_TEXT, workload_row, type), .privacy = PUBLIC,
+	  .help = "The type of object, such as qp." },
+	{ LABEL("kind", LABEL_TEXT, workload_row, kind), .privacy = PUBLIC,
+	  .help = "slurm, pod, systemd, kernel or unknown." },
+	{ LABEL("workload", LABEL_TEXT, workload_row, workload), .privacy = PRIVATE_WORKLOAD,
+	  .is_public = is_kernel_module,
+	  .help = "The job's id, the pod's UID, or the name of the unit or module." },
 	{ 0 },
 };
 
 static const struct label details[] = {
-	{ LABEL("cgroup", LABEL_TEXT, workload_row, cgroup) },
+	{ LABEL("cgroup", LABEL_TEXT, workload_row, cgroup), .privacy = PRIVATE_OTHER,
+	  .help = "The cgroup that sets the limit." },
+	{ LABEL("charged", LABEL_NUMBER, workload_row, charged),
+	  .help = "What that cgroup is charged." },
+	{ LABEL("allowed", LABEL_NUMBER, workload_row, allowed),
+	  .help = "What that cgroup is allowed." },
 	{ 0 },
 };
 
@@ -27,11 +46,15 @@ static const struct column columns[] = {
 };
 
 const struct table workload_table = {
+	.name = "workloads",
+	.help = "The objects on each device, by owner and type.",
 	.prefix = "rdma_workload_",
 	.row_size = sizeof(struct workload_row),
+	.most_rows = 200000,
 	.keys = keys,
 	.details = details,
 	.groups = { { columns } },
+	.is_exported = are_workloads_exported,
 };
 
 struct owner {

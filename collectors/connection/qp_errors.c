@@ -7,18 +7,25 @@
 #define MOST_DESCRIBED 16
 
 static const struct label keys[] = {
-	{ LABEL("device", LABEL_TEXT, qp_error_row, device) },
-	{ LABEL("port", LABEL_INDEX, qp_error_row, port) },
-	{ LABEL("thread", LABEL_INDEX, qp_error_row, thread) },
+	{ DEVICE_LABEL(qp_error_row) },
+	{ PORT_LABEL(qp_error_row) },
+	{ LABEL("thread", LABEL_INDEX, qp_error_row, thread),
+	  .help = "The thread that made them, or 0 if it has ended or cannot be seen." },
 	{ 0 },
 };
 
 static const struct label details[] = {
-	{ LABEL("owner", LABEL_TEXT, qp_error_row, owner) },
+	THREAD_OWNER_LABELS(qp_error_row),
+	{ LABEL("count", LABEL_NUMBER, qp_error_row, count),
+	  .help = "How many of its queue pairs are in error." },
+	{ LABEL("first_number", LABEL_NUMBER, qp_error_row, first_number),
+	  .help = "The lowest of their numbers." },
 	{ 0 },
 };
 
 const struct table qp_error_table = {
+	.name = "qp_errors",
+	.help = "Queue pairs that were in the error state in two dumps running, by owner.",
 	.row_size = sizeof(struct qp_error_row),
 	.keys = keys,
 	.details = details,
@@ -83,6 +90,22 @@ static int compare_qps(const void *a, const void *b)
 					   compare_numbers(left->number, right->number);
 }
 
+static struct qp_error_row *add_row(const struct config *config, const char *device,
+				    const struct nldev_object *first, struct rows *rows)
+{
+	struct qp_error_row *row = rows_add(rows, &qp_error_table);
+	struct thread_status status;
+
+	TEXT_COPY(row->device, device);
+	row->port = first->port;
+	row->thread = (int32_t)first->thread;
+	row->count = reading_of(0);
+	row->first_number = reading_of(first->number);
+	if (first->thread && thread_read_status(config, first->thread, &status))
+		row->owner = cgroup_owner(config, first->thread, &status);
+	return row;
+}
+
 static void add_rows(const struct config *config, const char *device, const struct buffer *failed,
 		     const struct buffer *before, struct rows *rows)
 {
@@ -98,14 +121,9 @@ static void add_rows(const struct config *config, const char *device, const stru
 		if (!row || row->thread != (int32_t)qp->thread || row->port != qp->port) {
 			if (described++ == MOST_DESCRIBED)
 				return;
-			row = rows_add(rows, &qp_error_table);
-			TEXT_COPY(row->device, device);
-			row->port = qp->port;
-			row->thread = (int32_t)qp->thread;
-			row->first_number = qp->number;
-			describe_thread(config, qp->thread, row->owner, sizeof(row->owner));
+			row = add_row(config, device, qp, rows);
 		}
-		row->count++;
+		row->count.value++;
 	}
 }
 

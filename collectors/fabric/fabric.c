@@ -6,9 +6,10 @@
 #include "text.h"
 
 static const struct label count_keys[] = {
-	{ LABEL("device", LABEL_TEXT, fabric_count_row, device) },
-	{ LABEL("port", LABEL_INDEX, fabric_count_row, port) },
-	{ LABEL("node_type", LABEL_TEXT, fabric_count_row, node_type) },
+	{ DEVICE_LABEL(fabric_count_row) },
+	{ PORT_LABEL(fabric_count_row) },
+	{ LABEL("node_type", LABEL_TEXT, fabric_count_row, node_type), .privacy = PUBLIC,
+	  .help = "ca, switch, router or other." },
 	{ SUBNET_LABEL(fabric_count_row) },
 	{ 0 },
 };
@@ -23,6 +24,8 @@ static const struct column count_columns[] = {
 };
 
 const struct table fabric_count_table = {
+	.name = "fabric_counts",
+	.help = "The nodes that each sweep found, by type.",
 	.prefix = "rdma_fabric_",
 	.row_size = sizeof(struct fabric_count_row),
 	.keys = count_keys,
@@ -33,11 +36,11 @@ struct shard_row {
 	int32_t shard, shards;
 	char subnet[SUBNET_NAME_SIZE];
 	struct reading info;
-};
+} PACKED;
 
 static const struct label shard_keys[] = {
-	{ LABEL("shard", LABEL_INDEX, shard_row, shard) },
-	{ LABEL("shards", LABEL_INDEX, shard_row, shards) },
+	{ LABEL("shard", LABEL_INDEX, shard_row, shard), .help = "This exporter's share, from 0." },
+	{ LABEL("shards", LABEL_INDEX, shard_row, shards), .help = "How many shares there are." },
 	{ SUBNET_LABEL(shard_row) },
 	{ 0 },
 };
@@ -49,6 +52,8 @@ static const struct column shard_columns[] = {
 };
 
 static const struct table shard_table = {
+	.name = "fabric_shards",
+	.help = "The share of each fabric that was swept.",
 	.prefix = "rdma_fabric_",
 	.row_size = sizeof(struct shard_row),
 	.keys = shard_keys,
@@ -60,17 +65,19 @@ struct node_row {
 	char node_type[8];
 	char node_desc[NODE_DESC_SIZE];
 	struct reading node_guid, info, counters_missing;
-};
+} PACKED;
 
 static const struct label node_keys[] = {
-	{ LABEL("node_guid", LABEL_GUID, node_row, node_guid) },
+	{ NODE_GUID_LABEL(node_row) },
 	{ SUBNET_LABEL(node_row) },
 	{ 0 },
 };
 
 static const struct label node_labels[] = {
-	{ NODE_NAME_LABEL("node_desc", node_row, node_desc, node_guid) },
-	{ LABEL("node_type", LABEL_TEXT, node_row, node_type) },
+	{ NODE_NAME_LABEL("node_desc", node_row, node_desc, node_guid),
+	  .help = "The node's description." },
+	{ LABEL("node_type", LABEL_TEXT, node_row, node_type), .privacy = PUBLIC,
+	  .help = "ca, switch, router or other." },
 	{ 0 },
 };
 
@@ -85,26 +92,33 @@ static const struct column node_columns[] = {
 };
 
 static const struct table node_table = {
+	.name = "fabric_nodes",
+	.help = "Each node of this shard that answers.",
 	.prefix = "rdma_fabric_",
 	.row_size = sizeof(struct node_row),
+	.most_rows = 200000,
 	.keys = node_keys,
 	.groups = { { node_columns } },
 };
 
 static const struct label port_keys[] = {
-	{ LABEL("node_guid", LABEL_GUID, fabric_port_row, node_guid) },
-	{ LABEL("port", LABEL_INDEX, fabric_port_row, port) },
+	{ NODE_GUID_LABEL(fabric_port_row) },
+	{ PORT_LABEL(fabric_port_row) },
 	{ SUBNET_LABEL(fabric_port_row) },
 	{ 0 },
 };
 
 static const struct label port_labels[] = {
-	{ NODE_NAME_LABEL("node_desc", fabric_port_row, node_desc, node_guid) },
-	{ LABEL("node_type", LABEL_TEXT, fabric_port_row, node_type) },
-	{ LABEL("remote_node_guid", LABEL_GUID, fabric_port_row, remote_node_guid) },
-	{ LABEL("remote_port", LABEL_INDEX, fabric_port_row, remote_port) },
-	{ NODE_NAME_LABEL("remote_node_desc", fabric_port_row, remote_node_desc,
-			  remote_node_guid) },
+	{ NODE_NAME_LABEL("node_desc", fabric_port_row, node_desc, node_guid),
+	  .help = "The node's description." },
+	{ LABEL("node_type", LABEL_TEXT, fabric_port_row, node_type), .privacy = PUBLIC,
+	  .help = "ca, switch, router or other." },
+	{ LABEL("remote_node_guid", LABEL_GUID, fabric_port_row, remote_node_guid),
+	  .help = "The GUID of the node at the cable's far end." },
+	{ LABEL("remote_port", LABEL_INDEX, fabric_port_row, remote_port),
+	  .help = "The port at the far end." },
+	{ NODE_NAME_LABEL("remote_node_desc", fabric_port_row, remote_node_desc, remote_node_guid),
+	  .help = "The description of the node at the far end." },
 	{ 0 },
 };
 
@@ -120,8 +134,11 @@ static const struct column port_columns[] = {
 };
 
 const struct table fabric_port_table = {
+	.name = "fabric_ports",
+	.help = "Each port of those nodes.",
 	.prefix = "rdma_fabric_port_",
 	.row_size = sizeof(struct fabric_port_row),
+	.most_rows = 1000000,
 	.keys = port_keys,
 	.groups = { { port_columns }, { link_columns, offsetof(struct fabric_port_row, link) } },
 };

@@ -54,10 +54,16 @@ struct field *fields_find(const struct fields *fields, size_t offset)
 static struct reading interpret(struct field *field, const char *text)
 {
 	const struct column *column = field->column;
-	struct reading reading = parsed_value(column->parse ? column->parse : parse_decimal, text);
+	value_parser parse = column->parse ? column->parse : parse_decimal;
+	bool negative = column->is_signed && text[0] == '-';
+	struct reading reading = parsed_value(parse, negative ? text + 1 : text);
 
-	if (!reading_known(reading) || column->type != METRIC_COUNTER)
+	if (!reading_known(reading))
 		return reading;
+	if (column->type != METRIC_COUNTER) {
+		reading.negative = negative && reading.value;
+		return reading;
+	}
 	if (column->bits && reading.value >> column->bits)
 		field->wide = true;
 	return reading_of_counter(reading.value, field->wide ? 64 : column->bits, column->shift);

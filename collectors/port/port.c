@@ -82,7 +82,7 @@ static void drop_compat_files(struct reader *reader, struct fields *fields)
 static bool is_representor(const struct device_plan *device, const struct adapter_port *port)
 {
 	return text_starts(device->fixed.driver, "mlx5_core") && device->hw.counters &&
-	       text_equal(port->link_layer, "Ethernet") && port->number > 1;
+	       port->link_layer == LINK_LAYER_ETHERNET && port->number > 1;
 }
 
 static void describe_port(const struct config *config, const struct device_plan *device,
@@ -91,9 +91,10 @@ static void describe_port(const struct config *config, const struct device_plan 
 	TEXT_COPY(row->device, device->fixed.device);
 	row->port = port->number;
 	TEXT_COPY(row->subnet, config_subnet(config, row->device));
-	TEXT_COPY(row->link_layer, port->link_layer);
-	TEXT_COPY(row->function,
-		  is_representor(device, port) ? "representor" : device->fixed.function);
+	row->link_layer = port->link_layer;
+	row->function = device->fixed.function;
+	if (is_representor(device, port))
+		row->function = FUNCTION_REPRESENTOR;
 	row->info = reading_of(1);
 	row->node_guid = device->fixed.node_guid;
 }
@@ -128,7 +129,7 @@ static struct device_plan *plan_device(struct context *context, struct adapter *
 
 	plan->fixed = adapter->identity;
 	if (adapter_is_management(context->config, adapter))
-		TEXT_COPY(plan->fixed.function, "management");
+		plan->fixed.function = FUNCTION_MANAGEMENT;
 	attribute_init(&plan->node_desc, adapter->path, "node_desc");
 	fields_add_group(&plan->fields, &device_table.groups[0], adapter->path);
 	hw_counters_plan(reader, &plan->hw, adapter->path);

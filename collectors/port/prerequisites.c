@@ -4,13 +4,23 @@
 #include "text.h"
 
 static const struct label keys[] = {
-	{ LABEL("name", LABEL_TEXT, prerequisite_row, name) },
+	{ LABEL("name", LABEL_TEXT, prerequisite_row, name), .privacy = PUBLIC,
+	  .help = "A kernel module, or the path of a device file." },
+	{ 0 },
+};
+
+static const struct label details[] = {
+	{ LABEL("missing", LABEL_FLAG, prerequisite_row, missing),
+	  .help = "Whether it is missing." },
 	{ 0 },
 };
 
 const struct table prerequisite_table = {
+	.name = "prerequisites",
+	.help = "What RDMA programs need of the host.",
 	.row_size = sizeof(struct prerequisite_row),
 	.keys = keys,
+	.details = details,
 };
 
 /* A module that is built in may have no directory of its own, but what it registers is there. */

@@ -3,7 +3,28 @@
 #include "port/hw_counters.h"
 #include "rows.h"
 
+const char *const function_names[] = {
+	[FUNCTION_UNKNOWN] = "",
+	[FUNCTION_PHYSICAL] = "physical",
+	[FUNCTION_VIRTUAL] = "virtual",
+	[FUNCTION_SMI] = "smi",
+	[FUNCTION_MANAGEMENT] = "management",
+	[FUNCTION_SOFTWARE] = "software",
+	[FUNCTION_REPRESENTOR] = "representor",
+	NULL,
+};
+
+const char *const link_layer_names[] = {
+	[LINK_LAYER_UNREAD] = "",
+	[LINK_LAYER_INFINIBAND] = "InfiniBand",
+	[LINK_LAYER_ETHERNET] = "Ethernet",
+	[LINK_LAYER_OTHER] = "Unknown",
+	NULL,
+};
+
 const struct table host_table = {
+	.name = "host",
+	.help = "One row, if the devices could be listed.",
 	.prefix = "rdma_",
 	.row_size = sizeof(struct host_row),
 	.groups = { { (const struct column[]){
@@ -14,20 +35,28 @@ const struct table host_table = {
 };
 
 static const struct label device_keys[] = {
-	{ LABEL("device", LABEL_TEXT, device_row, device) },
+	{ DEVICE_LABEL(device_row) },
 	{ 0 },
 };
 
 static const struct label device_labels[] = {
-	{ LABEL("node_guid", LABEL_GUID, device_row, node_guid) },
-	{ LABEL("node_desc", LABEL_TEXT, device_row, node_desc) },
-	{ LABEL("node_type", LABEL_TEXT, device_row, node_type) },
-	{ LABEL("firmware_version", LABEL_TEXT, device_row, firmware_version) },
-	{ LABEL("board_id", LABEL_TEXT, device_row, board_id) },
-	{ LABEL("hca_type", LABEL_TEXT, device_row, hca_type) },
-	{ LABEL("driver", LABEL_TEXT, device_row, driver) },
-	{ LABEL("pci_address", LABEL_TEXT, device_row, pci_address) },
-	{ LABEL("function", LABEL_TEXT, device_row, function) },
+	{ NODE_GUID_LABEL(device_row) },
+	{ LABEL("node_desc", LABEL_TEXT, device_row, node_desc), .privacy = PRIVATE_HOST,
+	  .help = "The description by which the fabric knows the device." },
+	{ LABEL("node_type", LABEL_TEXT, device_row, node_type), .privacy = PUBLIC,
+	  .help = "ca, switch, router, rnic or other." },
+	{ LABEL("firmware_version", LABEL_TEXT, device_row, firmware_version), .privacy = PUBLIC,
+	  .help = "The version of its firmware." },
+	{ LABEL("board_id", LABEL_TEXT, device_row, board_id), .privacy = PUBLIC,
+	  .help = "The model of the card." },
+	{ LABEL("hca_type", LABEL_TEXT, device_row, hca_type), .privacy = PUBLIC,
+	  .help = "The model of the chip." },
+	{ LABEL("driver", LABEL_TEXT, device_row, driver), .privacy = PUBLIC,
+	  .help = "The driver of its parent device." },
+	{ LABEL("pci_address", LABEL_TEXT, device_row, pci_address), .privacy = PUBLIC,
+	  .help = "Its place on the PCI bus." },
+	{ LABEL("function", LABEL_ENUM, device_row, function), .names = function_names,
+	  .help = "physical, virtual, smi, management or software." },
 	{ 0 },
 };
 
@@ -35,6 +64,12 @@ static const struct label device_compat_labels[] = {
 	{ LABEL("board_id", LABEL_TEXT, device_row, board_id) },
 	{ LABEL("firmware_version", LABEL_TEXT, device_row, firmware_version) },
 	{ LABEL("hca_type", LABEL_TEXT, device_row, hca_type) },
+	{ 0 },
+};
+
+static const struct label device_details[] = {
+	{ LABEL("counters_hidden", LABEL_NUMBER, device_row, counters_hidden),
+	  .help = "1 if its ports lack the counters that their driver always makes." },
 	{ 0 },
 };
 
@@ -55,39 +90,50 @@ static const struct column device_columns[] = {
 	  .file = "device/max_link_speed", .constant = true, .parse = parse_pcie_speed,
 	  .help = "PCIe speed that the adapter supports, for each lane." },
 	{ GAUGE(NULL, device_row, slot_max_width), .file = "device/../max_link_width",
-	  .constant = true, .parse = parse_pcie_width },
+	  .constant = true, .parse = parse_pcie_width,
+	  .help = "PCIe lanes that the slot supports." },
 	{ GAUGE(NULL, device_row, slot_max_speed), .file = "device/../max_link_speed",
-	  .constant = true, .parse = parse_pcie_speed },
+	  .constant = true, .parse = parse_pcie_speed,
+	  .help = "PCIe speed that the slot supports, for each lane." },
 	{ 0 },
 };
 
 const struct table device_table = {
+	.name = "devices",
+	.help = "Each RDMA device.",
 	.prefix = "rdma_device_",
 	.row_size = sizeof(struct device_row),
 	.keys = device_keys,
+	.details = device_details,
 	.groups = { { device_columns, .with_compat = true } },
 };
 
 static const struct label port_keys[] = {
-	{ LABEL("device", LABEL_TEXT, port_row, device) },
-	{ LABEL("port", LABEL_INDEX, port_row, port) },
+	{ DEVICE_LABEL(port_row) },
+	{ PORT_LABEL(port_row) },
 	{ 0 },
 };
 
 static const struct label port_labels[] = {
-	{ LABEL("link_layer", LABEL_TEXT, port_row, link_layer) },
-	{ LABEL("netdev", LABEL_TEXT, port_row, netdev) },
-	{ LABEL("node_guid", LABEL_GUID, port_row, node_guid) },
-	{ LABEL("port_guid", LABEL_GUID, port_row, port_guid) },
-	{ LABEL("function", LABEL_TEXT, port_row, function) },
+	{ LABEL("link_layer", LABEL_ENUM, port_row, link_layer), .names = link_layer_names,
+	  .help = "InfiniBand, Ethernet or Unknown." },
+	{ LABEL("netdev", LABEL_TEXT, port_row, netdev), .privacy = PUBLIC,
+	  .help = "The port's own network interface." },
+	{ NODE_GUID_LABEL(port_row) },
+	{ LABEL("port_guid", LABEL_GUID, port_row, port_guid), .help = "The GUID of the port." },
+	{ LABEL("function", LABEL_ENUM, port_row, function), .names = function_names,
+	  .help = "The device's function, or representor." },
 	{ SUBNET_LABEL(port_row) },
 	{ 0 },
 };
 
-#define BASIC(field, name) COUNTER(NULL, port_row, counters.field), .compat = (name)
+#define BASIC(field, name)                                                                         \
+	COUNTER(NULL, port_row, counters.field),                                                   \
+		.compat = (name), .help = "The count in counters/, which node_exporter exports."
 #define EXTENDED(field, source, name)                                                              \
-	COUNTER(NULL, port_row, counters_ext.field), .file = "counters_ext/" source,               \
-						     .compat = "legacy_" name
+	COUNTER(NULL, port_row, counters_ext.field),                                               \
+		.file = "counters_ext/" source, .compat = "legacy_" name,                          \
+		.help = "The count in counters_ext/, which Mellanox OFED adds."
 
 static const struct column port_columns[] = {
 	{ GAUGE("info", port_row, info), .labels = port_labels,
@@ -120,7 +166,8 @@ static const struct column port_columns[] = {
 		   "multicast_packets_transmitted_total") },
 
 	{ GAUGE(NULL, port_row, lifespan), .file = "hw_counters/lifespan", .parse = parse_lifespan,
-	  .compat = "lifespan_seconds" },
+	  .compat = "lifespan_seconds",
+	  .help = "For how many seconds the kernel caches hw_counters." },
 	{ 0 },
 };
 
@@ -137,6 +184,8 @@ static const struct column infiniband_columns[] = {
 };
 
 const struct table port_table = {
+	.name = "ports",
+	.help = "Each port of this host.",
 	.prefix = "rdma_port_",
 	.row_size = sizeof(struct port_row),
 	.keys = port_keys,
@@ -147,16 +196,24 @@ const struct table port_table = {
 	},
 };
 
-static const struct label hw_name = { LABEL("name", LABEL_TEXT, hw_counter_row, name) };
+static const struct label hw_name = { LABEL("name", LABEL_TEXT, hw_counter_row, name),
+				      .privacy = PUBLIC,
+				      .help = "The counter's file, as a part of a metric's name." };
 
 static const struct label port_hw_keys[] = {
-	{ LABEL("device", LABEL_TEXT, hw_counter_row, device) },
-	{ LABEL("port", LABEL_INDEX, hw_counter_row, port) },
+	{ DEVICE_LABEL(hw_counter_row) },
+	{ PORT_LABEL(hw_counter_row) },
 	{ 0 },
 };
 
 static const struct label device_hw_keys[] = {
-	{ LABEL("device", LABEL_TEXT, hw_counter_row, device) },
+	{ DEVICE_LABEL(hw_counter_row) },
+	{ 0 },
+};
+
+static const struct label device_hw_details[] = {
+	{ LABEL("port", LABEL_INDEX, hw_counter_row, port),
+	  .help = "None, since it counts for the whole device." },
 	{ 0 },
 };
 
@@ -167,17 +224,24 @@ static const struct column hw_columns[] = {
 };
 
 const struct table device_hw_table = {
+	.name = "device_hw_counters",
+	.help = "Each file of a device's hw_counters.",
 	.prefix = "rdma_device_hw_",
 	.row_size = sizeof(struct hw_counter_row),
+	.most_rows = 100000,
 	.keys = device_hw_keys,
+	.details = device_hw_details,
 	.groups = { { hw_columns } },
 	.metric_name = &hw_name,
 	.describe = hw_counter_describe,
 };
 
 const struct table port_hw_table = {
+	.name = "port_hw_counters",
+	.help = "Each file of a port's hw_counters.",
 	.prefix = "rdma_port_hw_",
 	.row_size = sizeof(struct hw_counter_row),
+	.most_rows = 300000,
 	.keys = port_hw_keys,
 	.groups = { { hw_columns, .with_compat = true } },
 	.metric_name = &hw_name,
@@ -185,9 +249,10 @@ const struct table port_hw_table = {
 };
 
 static const struct label cm_keys[] = {
-	{ LABEL("device", LABEL_TEXT, cm_message_row, device) },
-	{ LABEL("port", LABEL_INDEX, cm_message_row, port) },
-	{ LABEL("message", LABEL_TEXT, cm_message_row, message) },
+	{ DEVICE_LABEL(cm_message_row) },
+	{ PORT_LABEL(cm_message_row) },
+	{ LABEL("message", LABEL_TEXT, cm_message_row, message), .privacy = PUBLIC,
+	  .help = "The kind of message, such as req or rej." },
 	{ 0 },
 };
 
@@ -208,8 +273,11 @@ static const struct column cm_columns[] = {
 };
 
 const struct table cm_message_table = {
+	.name = "cm_messages",
+	.help = "The connection manager's counters, by port and message.",
 	.prefix = "rdma_port_cm_",
 	.row_size = sizeof(struct cm_message_row),
+	.most_rows = 110000,
 	.keys = cm_keys,
 	.groups = { { cm_columns } },
 };

@@ -3,14 +3,21 @@
 #include "text.h"
 
 static const struct label census_keys[] = {
-	{ LABEL("device", LABEL_TEXT, census_row, device) },
-	{ LABEL("port", LABEL_INDEX, census_row, port) },
+	{ DEVICE_LABEL(census_row) },
+	{ PORT_LABEL(census_row) },
 	{ SUBNET_LABEL(census_row) },
 	{ 0 },
 };
 
 static const struct label method_label[] = {
-	{ LABEL("method", LABEL_TEXT, census_row, method) },
+	{ LABEL("method", LABEL_TEXT, census_row, method), .privacy = PUBLIC,
+	  .help = "query or walk." },
+	{ 0 },
+};
+
+static const struct label census_details[] = {
+	{ LABEL("orphaned_lid", LABEL_NUMBER, census_row, orphaned_lid),
+	  .help = "One of the LIDs that the orphaned ports point at." },
 	{ 0 },
 };
 
@@ -33,23 +40,33 @@ static const struct column census_columns[] = {
 };
 
 const struct table census_table = {
+	.name = "sm_counts",
+	.help = "The subnet managers as each local port counts them.",
 	.prefix = "rdma_sm_",
 	.row_size = sizeof(struct census_row),
 	.keys = census_keys,
+	.details = census_details,
 	.groups = { { census_columns } },
 };
 
 static const struct label sm_keys[] = {
-	{ LABEL("device", LABEL_TEXT, sm_row, device) },
-	{ LABEL("port", LABEL_INDEX, sm_row, port) },
+	{ DEVICE_LABEL(sm_row) },
+	{ PORT_LABEL(sm_row) },
 	{ SUBNET_LABEL(sm_row) },
-	{ LABEL("sm_guid", LABEL_GUID, sm_row, guid) },
+	{ LABEL("sm_guid", LABEL_GUID, sm_row, guid), .help = "The GUID of the manager's port." },
 	{ 0 },
 };
 
 static const struct label sm_labels[] = {
-	{ NODE_NAME_LABEL("sm_node_desc", sm_row, node_desc, node_guid) },
-	{ LABEL("sm_lid", LABEL_NUMBER, sm_row, lid) },
+	{ NODE_NAME_LABEL("sm_node_desc", sm_row, node_desc, node_guid),
+	  .help = "The description of its node." },
+	{ LABEL("sm_lid", LABEL_NUMBER, sm_row, lid),
+	  .help = "Its LID, unless another port has that now." },
+	{ 0 },
+};
+
+static const struct label sm_details[] = {
+	{ NODE_GUID_LABEL(sm_row) },
 	{ 0 },
 };
 
@@ -66,9 +83,12 @@ static const struct column sm_columns[] = {
 };
 
 const struct table sm_table = {
+	.name = "subnet_managers",
+	.help = "Each subnet manager that each local port sees.",
 	.prefix = "rdma_sm_",
 	.row_size = sizeof(struct sm_row),
 	.keys = sm_keys,
+	.details = sm_details,
 	.groups = { { sm_columns } },
 };
 

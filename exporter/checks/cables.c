@@ -29,10 +29,12 @@ const struct fabric_port_row *cable_far_end(const struct snapshot *snapshot,
 
 	TEXT_COPY(like.subnet, port->subnet);
 	far = snapshot_find(snapshot, &fabric_port_table, &like);
-	return far && far != port && far->remote_port == port->port &&
-			       reading_is(far->remote_node_guid, port->node_guid.value) ?
-		       far :
-		       NULL;
+	if (!far || far == port)
+		return NULL;
+	if (far->remote_port != port->port ||
+	    !reading_is(far->remote_node_guid, port->node_guid.value))
+		return NULL;
+	return far;
 }
 
 bool cable_starts_at(const struct snapshot *snapshot, const struct fabric_port_row *port)
@@ -59,29 +61,35 @@ static void name_end(char text[CABLE_END_SIZE], const char *name, struct reading
 		text_copy(text, CABLE_END_SIZE, "a node that does not answer");
 }
 
-void cable_name_ends(const struct config *config, const struct fabric_port_row *port,
+void cable_name_ends(const struct snapshot *snapshot, const struct fabric_port_row *port,
 		     char near[CABLE_END_SIZE], char far[CABLE_END_SIZE])
 {
-	name_end(near, node_name(config, port->node_guid, port->node_desc), port->node_guid,
+	name_end(near, node_name(snapshot, port->node_guid, port->node_desc), port->node_guid,
 		 port->port);
-	name_end(far, node_name(config, port->remote_node_guid, port->remote_node_desc),
+	name_end(far, node_name(snapshot, port->remote_node_guid, port->remote_node_desc),
 		 port->remote_node_guid, port->remote_port);
 }
 
 static double count_at_both_ends(const struct fabric_port_row *port,
 				 const struct fabric_port_row *far, size_t offset)
 {
-	return (double)row_get(&port->link, offset).value +
-	       (far ? (double)row_get(&far->link, offset).value : 0);
+	double count = (double)row_get(&port->link, offset).value;
+
+	if (far)
+		count += (double)row_get(&far->link, offset).value;
+	return count;
 }
 
+/* A degraded cable outranks any count of errors, and one error outranks being down. */
 static double badness(const struct snapshot *snapshot, const struct fabric_port_row *port)
 {
 	const struct fabric_port_row *far = cable_far_end(snapshot, port);
-	double score = cable_is_degraded(port)		       ? 1e12 :
-		       reading_is(port->link.state, PORT_DOWN) ? 0.5 :
-								 0;
+	double score = 0;
 
+	if (cable_is_degraded(port))
+		score = 1e12;
+	else if (reading_is(port->link.state, PORT_DOWN))
+		score = 0.5;
 	for (size_t i = 0; i < ARRAY_SIZE(physical_errors); i++)
 		score += count_at_both_ends(port, far, physical_errors[i].offset);
 	return score;
@@ -104,7 +112,8 @@ size_t cables_worst(const struct snapshot *snapshot, const struct fabric_port_ro
 		}
 		if (place < most)
 			worst[place] = port;
-		count += count < most;
+		if (count < most)
+			count++;
 	}
 	return count;
 }

@@ -17,7 +17,7 @@ bool cable_starts_at(const struct snapshot *snapshot, const struct fabric_port_r
 bool cable_is_degraded(const struct fabric_port_row *port);
 
 /* "host0412 port 1" and "leaf0023 port 16". */
-void cable_name_ends(const struct config *config, const struct fabric_port_row *port,
+void cable_name_ends(const struct snapshot *snapshot, const struct fabric_port_row *port,
 		     char near[CABLE_END_SIZE], char far[CABLE_END_SIZE]);
 
 /* Fills `worst` and returns how many: degraded cables, then by errors, then those that are down. */

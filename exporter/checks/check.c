@@ -1,45 +1,100 @@
 #include "checks/check.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 
-#include "runtime/health.h"
+#include "snapshot/own_tables.h"
 
-const char *const severity_names[] = { "info", "warning", "critical" };
+/* A table that a check reads without naming it could be missing with nobody noticing. */
+static void assert_named(const struct check *check, const struct table *table)
+{
+	for (size_t i = 0; i < MAX_INPUTS; i++) {
+		if (check->needs[i] == table || check->uses[i] == table)
+			return;
+	}
+	fprintf(stderr, "the %s check reads the table %s, which its .needs and .uses lack\n",
+		check->name, table->name);
+	abort();
+}
 
-static const struct label finding_keys[] = {
-	{ LABEL("check", LABEL_TEXT, finding_row, check) },
-	{ LABEL("severity", LABEL_TEXT, finding_row, severity) },
-	{ LABEL("device", LABEL_TEXT, finding_row, device) },
-	{ LABEL("port", LABEL_INDEX, finding_row, port) },
-	{ LABEL("subject", LABEL_TEXT, finding_row, subject) },
-	{ SUBNET_LABEL(finding_row) },
-	{ 0 },
-};
+struct view rows_in(const struct inspection *inspection, const struct table *table)
+{
+	assert_named(inspection->check, table);
+	return snapshot_view(inspection->snapshot, table);
+}
 
-static const struct column finding_columns[] = {
-	{ GAUGE("finding", finding_row, holds),
-	  .help = "1 while a check holds. `rdma_health_exporter doctor` and the page at / explain "
-		  "it." },
-	{ 0 },
-};
+struct view rows_with(const struct inspection *inspection, const struct table *table,
+		      const char *text)
+{
+	assert_named(inspection->check, table);
+	return snapshot_select(inspection->snapshot, table, text);
+}
 
-const struct table finding_table = {
-	.prefix = "rdma_",
-	.row_size = sizeof(struct finding_row),
-	.keys = finding_keys,
-	.groups = { { finding_columns } },
-};
+struct view rows_of_port(const struct inspection *inspection, const struct table *table,
+			 const char *device, int32_t port)
+{
+	assert_named(inspection->check, table);
+	return snapshot_select_port(inspection->snapshot, table, device, port);
+}
 
-static const struct label skip_keys[] = {
-	{ LABEL("reason", LABEL_TEXT, skip_row, reason) },
-	{ LABEL("check", LABEL_TEXT, skip_row, check) },
-	{ 0 },
-};
+const void *row_like(const struct inspection *inspection, const struct table *table,
+		     const void *like)
+{
+	assert_named(inspection->check, table);
+	return snapshot_find(inspection->snapshot, table, like);
+}
 
-const struct table skip_table = {
-	.row_size = sizeof(struct skip_row),
-	.keys = skip_keys,
-};
+struct view jobs_of(const struct inspection *inspection, const struct table *table)
+{
+	assert_named(inspection->check, table);
+	return snapshot_select(inspection->snapshot, &job_table,
+			       collectors[collector_of_table(table)]->name);
+}
+
+bool table_is_complete(const struct inspection *inspection, const struct table *table)
+{
+	struct view jobs = jobs_of(inspection, table);
+
+	FOR_EACH_ROW(job_row, job, jobs) {
+		if (!reading_positive(job->success))
+			return false;
+	}
+	return jobs.count && !snapshot_gap(inspection->snapshot, table).whole;
+}
+
+const char *subnet_of(const struct inspection *inspection, const char *device)
+{
+	const struct subnet_row *row =
+		view_first(snapshot_select(inspection->snapshot, &subnet_table, device));
+
+	return row ? row->subnet : "";
+}
+
+static int32_t rank_of(const struct check *check)
+{
+	int32_t rank = 0;
+
+	while ((size_t)rank < n_checks && checks[rank] != check)
+		rank++;
+	return rank;
+}
+
+struct finding_row *finding_add(struct inspection *inspection, enum severity severity,
+				const char *device, int32_t port)
+{
+	struct finding_row *finding = rows_add(inspection->rows, &finding_table);
+
+	TEXT_COPY(finding->check, inspection->check->name);
+	finding->severity = severity;
+	TEXT_COPY(finding->device, device);
+	finding->port = port;
+	TEXT_COPY(finding->subnet, subnet_of(inspection, device));
+	finding->holds = reading_of(1);
+	finding->rank = rank_of(inspection->check);
+	if (inspection->check->symptom)
+		TEXT_COPY(finding->symptom, inspection->check->symptom);
+	return finding;
+}
 
 void check_skip(struct inspection *inspection, const char *format, ...)
 {
@@ -55,35 +110,71 @@ void check_skip(struct inspection *inspection, const char *format, ...)
 	va_end(arguments);
 }
 
-bool collector_succeeded(const struct inspection *inspection, const char *collector)
+/* A machine on which everything fails must not bury the findings under the reasons. */
+#define MOST_FAILURES_NAMED 32
+
+static void skip_failed_jobs(struct inspection *inspection, struct view jobs, bool explained)
 {
-	struct view jobs = snapshot_select(inspection->snapshot, &job_table, collector);
+	size_t failures = 0;
 
 	FOR_EACH_ROW(job_row, job, jobs) {
-		if (!job->success.value)
-			return false;
+		if (reading_positive(job->success) || (explained && !job->hung))
+			continue;
+		failures++;
+		if (failures > MOST_FAILURES_NAMED)
+			continue;
+		if (job->device[0])
+			check_skip(inspection, "the %s collector failed on %s: %s", job->collector,
+				   job->device, job->problem);
+		else
+			check_skip(inspection, "the %s collector failed: %s", job->collector,
+				   job->problem);
 	}
-	return jobs.count;
+	if (failures > MOST_FAILURES_NAMED)
+		check_skip(inspection, "%zu more jobs failed", failures - MOST_FAILURES_NAMED);
 }
 
-static void skip_what_was_not_seen(struct inspection *inspection, const char *collector)
+void check_skip_unseen(struct inspection *inspection, const struct table *table)
 {
 	const struct snapshot *snapshot = inspection->snapshot;
-	struct view missing = snapshot_select(snapshot, &unavailable_table, collector);
-	struct view jobs = snapshot_select(snapshot, &job_table, collector);
+	int index = collector_of_table(table);
+	struct view missing, jobs;
+	const char *collector;
 
-	if (!jobs.count && !missing.count)
+	if (index < 0 || !inspection->config->diagnosing)
+		return;
+	collector = collectors[index]->name;
+	missing = snapshot_select(snapshot, &unavailable_table, collector);
+	jobs = snapshot_select(snapshot, &job_table, collector);
+	if (snapshot_gap(snapshot, &job_table).whole)
+		check_skip(inspection, "the report does not say how its collectors fared");
+	else if (!jobs.count && !missing.count)
 		check_skip(inspection, "the %s collector is off", collector);
 	FOR_EACH_ROW(unavailable_row, row, missing)
 		check_skip(inspection, "%s", row->message);
-	FOR_EACH_ROW(job_row, job, jobs) {
-		if (!job->success.value && (job->hung || !missing.count))
-			check_skip(inspection, "the %s collector failed%s%s: %s", collector,
-				   job->device[0] ? " on " : "", job->device, job->problem);
-	}
+	skip_failed_jobs(inspection, jobs, missing.count);
 	FOR_EACH_ROW(truncation_row, row, snapshot_select(snapshot, &truncation_table, collector))
 		check_skip(inspection, "the %s collector reached a cap on %s, and saw only a part",
 			   collector, row->device);
+}
+
+/* Records what a report lacks of these tables. Returns whether it has the rows of them all. */
+static bool skip_gaps(struct inspection *inspection, const struct table *const *tables)
+{
+	bool has_all = true;
+
+	for (size_t i = 0; i < MAX_INPUTS && tables[i]; i++) {
+		struct gap gap = snapshot_gap(inspection->snapshot, tables[i]);
+
+		if (gap.field)
+			check_skip(inspection, "the report's %s table lacks the field %s",
+				   tables[i]->name, gap.field);
+		else if (gap.whole)
+			check_skip(inspection, "the report lacks the %s table", tables[i]->name);
+		if (gap.whole)
+			has_all = false;
+	}
+	return has_all;
 }
 
 static void run_check(struct inspection *inspection)
@@ -92,9 +183,12 @@ static void run_check(struct inspection *inspection)
 
 	if (check->doctor_only && !inspection->config->diagnosing)
 		return;
+	if (!skip_gaps(inspection, check->needs))
+		return;
+	skip_gaps(inspection, check->uses);
 	check->run(inspection);
-	for (size_t i = 0; inspection->config->diagnosing && i < MAX_NEEDS && check->needs[i]; i++)
-		skip_what_was_not_seen(inspection, check->needs[i]);
+	for (size_t i = 0; i < MAX_INPUTS && check->needs[i]; i++)
+		check_skip_unseen(inspection, check->needs[i]);
 }
 
 void checks_run(struct snapshot *snapshot)
@@ -105,57 +199,9 @@ void checks_run(struct snapshot *snapshot)
 		.rows = snapshot_own_rows(snapshot),
 	};
 
-	for (inspection.check = checks; inspection.check < checks + n_checks; inspection.check++)
+	for (size_t i = 0; i < n_checks; i++) {
+		inspection.check = checks[i];
 		run_check(&inspection);
+	}
 	snapshot_seal(snapshot);
-}
-
-struct finding_row *finding_add(struct inspection *inspection, enum severity severity,
-				const char *device, int32_t port)
-{
-	struct finding_row *finding = rows_add(inspection->rows, &finding_table);
-
-	TEXT_COPY(finding->check, inspection->check->name);
-	TEXT_COPY(finding->severity, severity_names[severity]);
-	TEXT_COPY(finding->device, device);
-	finding->port = port;
-	if (device[0])
-		TEXT_COPY(finding->subnet, config_subnet(inspection->config, device));
-	finding->holds = reading_of(1);
-	finding->level = severity;
-	finding->rank = inspection->check - checks;
-	finding->symptom = inspection->check->symptom;
-	return finding;
-}
-
-void finding_cite(struct finding_row *finding, const char *format, ...)
-{
-	size_t size = sizeof(finding->evidence), used = strlen(finding->evidence);
-	va_list arguments;
-
-	if (used)
-		text_copy(finding->evidence + used, size - used, "; ");
-	used = strlen(finding->evidence);
-	va_start(arguments, format);
-	vsnprintf(finding->evidence + used, size - used, format, arguments);
-	va_end(arguments);
-}
-
-static int compare_urgency(const void *a, const void *b)
-{
-	const struct finding_row *left = *(const void *const *)a, *right = *(const void *const *)b;
-
-	if (left->level != right->level)
-		return compare_numbers(right->level, left->level);
-	return left->rank != right->rank ? compare_numbers(left->rank, right->rank) :
-					   table_compare_rows(&finding_table, left, right);
-}
-
-struct view findings_worst_first(const struct snapshot *snapshot, struct buffer *storage)
-{
-	struct view findings = snapshot_view(snapshot, &finding_table);
-
-	buffer_add(storage, findings.rows, findings.count * sizeof(*findings.rows));
-	sort(storage->data, findings.count, sizeof(*findings.rows), compare_urgency);
-	return (struct view){ BUFFER_ITEMS(storage, const void *), findings.count };
 }

@@ -1,48 +1,12 @@
 /*
- * Checks turn rows into findings. One table of them feeds rdma_finding, doctor and the status page.
- * A check sees only the snapshot, and claims no more than the rows show.
+ * Checks turn rows into findings, for rdma_finding, doctor and the status page alike. A check sees
+ * only the snapshot, and claims no more than the rows show.
  */
 #ifndef CHECKS_CHECK_H
 #define CHECKS_CHECK_H
 
-#include "rows.h"
-#include "snapshot/snapshot.h"
+#include "checks/finding.h"
 #include "text.h"
-
-enum severity {
-	SEVERITY_INFO,
-	SEVERITY_WARNING,
-	SEVERITY_CRITICAL,
-};
-
-extern const char *const severity_names[];
-
-#define CHECK_NAME_SIZE 32
-
-struct finding_row {
-	char check[CHECK_NAME_SIZE];
-	char severity[WORD_SIZE];
-	char device[DEVICE_NAME_SIZE];
-	int32_t port;
-	char subnet[SUBNET_NAME_SIZE];
-	char subject[128]; /* tells two alike apart */
-	struct reading holds;
-
-	enum severity level;
-	size_t rank; /* its check's place in the table */
-	char summary[320];
-	char evidence[640];
-	char advice[400];
-	const char *symptom; /* what applications will be saying; may be NULL */
-};
-
-/* A check that could not be made, or not in full. Only doctor keeps these. */
-struct skip_row {
-	char reason[320];
-	char check[CHECK_NAME_SIZE];
-};
-
-extern const struct table finding_table, skip_table;
 
 /* One check at work. */
 struct inspection {
@@ -52,43 +16,67 @@ struct inspection {
 	struct rows *rows;
 };
 
-#define MAX_NEEDS 2
+#define MAX_INPUTS 12
 
+/* docs/troubleshooting.md has a section for each, which says when it holds. */
 struct check {
 	const char *name;
 	void (*run)(struct inspection *inspection);
-	const char *needs[MAX_NEEDS]; /* collectors; what they did not see is skipped, not passed */
-	const char *symptom;
+
+	/*
+	 * What the collectors of these tables did not see is reported as skipped, never as passed.
+	 * The check does not run on a report that lacks one of them.
+	 */
+	const struct table *needs[MAX_INPUTS];
+	/* Further tables that it reads, and can do without. Reading any other is an assertion. */
+	const struct table *uses[MAX_INPUTS];
+
+	const char *symptom; /* what applications will be saying while it holds; may be NULL */
 	bool doctor_only;
 };
 
-extern const struct check checks[];
+/* Among findings of one severity, those of an earlier check come first: causes before effects. */
+extern const struct check *const checks[];
 extern const size_t n_checks;
 
 /* Adds the findings to a sealed snapshot. */
 void checks_run(struct snapshot *snapshot);
 
+/* All of a table's rows; those whose first key is `text`; and those of one port. */
+struct view rows_in(const struct inspection *inspection, const struct table *table);
+struct view rows_with(const struct inspection *inspection, const struct table *table,
+		      const char *text);
+struct view rows_of_port(const struct inspection *inspection, const struct table *table,
+			 const char *device, int32_t port);
+
+/* The row whose keys equal those of `like`, or NULL. */
+const void *row_like(const struct inspection *inspection, const struct table *table,
+		     const void *like);
+
+/* How each job of the collector that fills this table went. */
+struct view jobs_of(const struct inspection *inspection, const struct table *table);
+
+/* Whether that collector ran, and all its jobs gave a result. */
+bool table_is_complete(const struct inspection *inspection, const struct table *table);
+
+/* The name that --subnet gives the device's fabric, or "". */
+const char *subnet_of(const struct inspection *inspection, const char *device);
+
 /* Adds a finding, whose words the caller fills in. The pointer is good until the next. */
 struct finding_row *finding_add(struct inspection *inspection, enum severity severity,
 				const char *device, int32_t port);
 
-/* Adds to the evidence, after "; " if there is some already. */
-void finding_cite(struct finding_row *finding, const char *format, ...) PRINTF(2);
-
+/* Records why the check could not be made, or not in full. */
 void check_skip(struct inspection *inspection, const char *format, ...) PRINTF(2);
 
-/* Whether the collector ran, and all its jobs gave a result. */
-bool collector_succeeded(const struct inspection *inspection, const char *collector);
+/* Records what the table's collector did not see, as is done for every table in `needs`. */
+void check_skip_unseen(struct inspection *inspection, const struct table *table);
 
-/* The view lives in `storage`, which the caller frees. */
-struct view findings_worst_first(const struct snapshot *snapshot, struct buffer *storage);
+#define NO_EXPECTATION "no --expect.* flag says what this site calls healthy"
 
-#define SUMMARY(finding, ...) TEXT_FORMAT((finding)->summary, __VA_ARGS__)
-#define ADVICE(finding, ...) TEXT_FORMAT((finding)->advice, __VA_ARGS__)
-
-static inline struct view rows_in(const struct inspection *inspection, const struct table *table)
+static inline bool expectation_applies(const struct expectation *expectation, const char *subnet)
 {
-	return snapshot_view(inspection->snapshot, table);
+	return !expectation->subnet[0] || text_equal(expectation->subnet, subnet);
 }
 
 #endif

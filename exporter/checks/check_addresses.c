@@ -1,6 +1,9 @@
 /* Checks of IP addressing, which rdma_cm needs in order to find a port. */
-#include "checks/checks.h"
+#include "checks/check.h"
 #include "checks/ports.h"
+#include "rows.h"
+
+#define ADDRESS_ERROR "RDMA_CM_EVENT_ADDR_ERROR, error -19"
 
 /* The kernel shows an iWARP port with a carrier but no address as Init. */
 static bool needs_address(const struct port_row *port)
@@ -17,8 +20,8 @@ static struct reading has_address(const struct inspection *inspection, const str
 	bool unknown = port_row_is_ethernet(port) && !port->netdev[0];
 
 	FOR_EACH_ROW(netdev_row, netdev,
-		     snapshot_select(inspection->snapshot, &netdev_table, port->device)) {
-		if (netdev->port != port->port || reading_is(netdev->up, 0))
+		     rows_of_port(inspection, &netdev_table, port->device, port->port)) {
+		if (reading_is(netdev->up, 0))
 			continue;
 		if (reading_positive(netdev->addresses))
 			return reading_of(1);
@@ -30,7 +33,7 @@ static struct reading has_address(const struct inspection *inspection, const str
 static void report_no_address(struct inspection *inspection, const struct port_row *port)
 {
 	/* InfiniBand verbs work without IP, and a virtual function may have no tenant yet. */
-	bool needed = port_row_is_ethernet(port) && !text_equal(port->function, "virtual");
+	bool needed = port_row_is_ethernet(port) && port->function != FUNCTION_VIRTUAL;
 	struct finding_row *finding = finding_add(
 		inspection, needed ? SEVERITY_WARNING : SEVERITY_INFO, port->device, port->port);
 
@@ -39,17 +42,16 @@ static void report_no_address(struct inspection *inspection, const struct port_r
 		"it.",
 		port->device, port->port);
 	FOR_EACH_ROW(netdev_row, netdev,
-		     snapshot_select(inspection->snapshot, &netdev_table, port->device)) {
-		if (netdev->port == port->port)
-			finding_cite(finding,
-				     reading_is(netdev->up, 0) ?
-					     "%s is down" :
-					     "%s has no address beyond link-local ones",
-				     netdev->netdev);
+		     rows_of_port(inspection, &netdev_table, port->device, port->port)) {
+		finding_cite(finding,
+			     reading_is(netdev->up, 0) ? "%s is down" :
+							 "%s has no address beyond link-local ones",
+			     netdev->netdev);
 	}
 	if (port->netdev[0]) {
 		ADVICE(finding, "%s`ip address add ADDRESS/PREFIX dev %s` and `ip link set %s up`.",
-		       needed ? "" : "If it needs one: ", port->netdev, port->netdev);
+		       needed ? "" : "If it needs one: ", SHELL_WORD(port->netdev),
+		       SHELL_WORD(port->netdev));
 		return;
 	}
 	finding_cite(finding, "it has no network interface");
@@ -59,13 +61,13 @@ static void report_no_address(struct inspection *inspection, const struct port_r
 					      "");
 }
 
-void check_no_ip_address(struct inspection *inspection)
+static void check_no_ip_address(struct inspection *inspection)
 {
 	FOR_EACH_ROW(port_row, port, rows_in(inspection, &port_table)) {
 		struct reading addressed;
 
 		if (!needs_address(port) ||
-		    !snapshot_select(inspection->snapshot, &port_netdev_table, port->device).count)
+		    !rows_with(inspection, &port_netdev_table, port->device).count)
 			continue;
 		addressed = has_address(inspection, port);
 		if (!reading_known(addressed))
@@ -75,6 +77,13 @@ void check_no_ip_address(struct inspection *inspection)
 			report_no_address(inspection, port);
 	}
 }
+
+const struct check no_ip_address_check = {
+	.name = "no_ip_address",
+	.run = check_no_ip_address,
+	.needs = { &port_table, &netdev_table, &port_netdev_table },
+	.symptom = ADDRESS_ERROR,
+};
 
 static bool is_rdma_interface(const struct inspection *inspection, const char *name)
 {
@@ -105,19 +114,33 @@ static void report_peer(struct inspection *inspection, const struct peer_row *pe
 		ADVICE(finding,
 		       "Use the peer's address on the RDMA network, or give an RDMA interface here "
 		       "an address on the peer's; `ip route get %s` shows the result.",
-		       peer->address);
+		       SHELL_WORD(peer->address));
 	else
 		ADVICE(finding,
 		       "Check the spelling; `getent hosts NAME` shows what a name resolves to.");
 }
 
-void check_peer_not_on_rdma(struct inspection *inspection)
+static void check_peer_not_on_rdma(struct inspection *inspection)
 {
 	if (!inspection->config->peers.length)
 		check_skip(inspection, "no --peer was given");
 	FOR_EACH_ROW(peer_row, peer, rows_in(inspection, &peer_table)) {
-		if (peer->problem[0] || (collector_succeeded(inspection, "netdev") &&
-					 !is_rdma_interface(inspection, peer->netdev)))
+		if (peer->problem[0])
+			report_peer(inspection, peer);
+		else if (!peer->netdev[0])
+			check_skip(inspection, "the interface that leads to %s is unknown",
+				   peer->peer);
+		else if (table_is_complete(inspection, &netdev_table) &&
+			 !is_rdma_interface(inspection, peer->netdev))
 			report_peer(inspection, peer);
 	}
 }
+
+const struct check peer_not_on_rdma_check = {
+	.name = "peer_not_on_rdma",
+	.run = check_peer_not_on_rdma,
+	.needs = { &peer_table, &netdev_table },
+
+	.symptom = ADDRESS_ERROR,
+	.doctor_only = true,
+};

@@ -1,15 +1,16 @@
 /* Checks of counters that mean something by their value alone. Rates are for alert rules. */
 #include <inttypes.h>
 
-#include "checks/checks.h"
+#include "checks/check.h"
 #include "checks/ports.h"
+#include "rows.h"
 
 static void report_ceiling(struct inspection *inspection, const struct port_row *port,
 			   const struct column *column)
 {
 	/* Transmit wait fills up on any busy fabric; a virtual function repeats its parent. */
 	bool harmless = column->offset == offsetof(struct link, transmit_wait) ||
-			port_row_is_auxiliary(port) || text_equal(port->function, "virtual");
+			port_row_is_auxiliary(port) || port->function == FUNCTION_VIRTUAL;
 	struct finding_row *finding = finding_add(
 		inspection, harmless ? SEVERITY_INFO : SEVERITY_WARNING, port->device, port->port);
 	uint64_t value = row_get(&port->link, column->offset).value;
@@ -23,15 +24,15 @@ static void report_ceiling(struct inspection *inspection, const struct port_row 
 	if (port_row_is_infiniband(port))
 		ADVICE(finding,
 		       "Note the port's counters, then reset them: `perfquery -R -C %s -P %d`.",
-		       port->device, port->port);
+		       SHELL_WORD(port->device), port->port);
 	else
 		ADVICE(finding,
 		       "perfquery cannot reset an Ethernet port's counters; watch `ethtool -S %s` "
 		       "instead.",
-		       port->netdev[0] ? port->netdev : "INTERFACE");
+		       SHELL_WORD_OR(port->netdev, "INTERFACE"));
 }
 
-void check_counter_at_ceiling(struct inspection *inspection)
+static void check_counter_at_ceiling(struct inspection *inspection)
 {
 	FOR_EACH_ROW(port_row, port, rows_in(inspection, &port_table)) {
 		for (const struct column *column = link_columns; column_exists(column); column++) {
@@ -42,18 +43,24 @@ void check_counter_at_ceiling(struct inspection *inspection)
 	}
 }
 
-struct telltale {
+const struct check counter_at_ceiling_check = {
+	.name = "counter_at_ceiling",
+	.run = check_counter_at_ceiling,
+	.needs = { &port_table },
+};
+
+/* Drivers' counters that each point to one cause. */
+struct cause {
 	const char *const *counters;
 	const char *what;
 	const char *advice;
 };
 
 static void report_counts(struct inspection *inspection, const struct table *table,
-			  const struct telltale *telltale)
+			  const struct cause *cause)
 {
-	for (const char *const *name = telltale->counters; *name; name++) {
-		FOR_EACH_ROW(hw_counter_row, counter,
-			     snapshot_select(inspection->snapshot, table, *name)) {
+	for (const char *const *name = cause->counters; *name; name++) {
+		FOR_EACH_ROW(hw_counter_row, counter, rows_with(inspection, table, *name)) {
 			struct finding_row *finding;
 
 			if (!reading_positive(counter->value))
@@ -62,26 +69,26 @@ static void report_counts(struct inspection *inspection, const struct table *tab
 					      counter->port);
 			TEXT_COPY(finding->subject, *name);
 			SUMMARY(finding, "%s has seen %s since its driver was loaded.",
-				counter->device, telltale->what);
+				counter->device, cause->what);
 			finding_cite(finding, "%s is %" PRIu64, *name, counter->value.value);
-			TEXT_COPY(finding->advice, telltale->advice);
+			TEXT_COPY(finding->advice, cause->advice);
 		}
 	}
 }
 
-static void check_telltale(struct inspection *inspection, const struct telltale *telltale)
+static void check_cause(struct inspection *inspection, const struct cause *cause)
 {
-	report_counts(inspection, &port_hw_table, telltale);
-	report_counts(inspection, &device_hw_table, telltale);
+	report_counts(inspection, &port_hw_table, cause);
+	report_counts(inspection, &device_hw_table, cause);
 }
 
-void check_remote_invalid_request(struct inspection *inspection)
+static void check_remote_invalid_request(struct inspection *inspection)
 {
 	static const char *const counters[] = {
 		"req_remote_invalid_request", "sq_num_rire", "rq_num_rire",
 		"remote_invalid_req_err",     NULL,
 	};
-	static const struct telltale telltale = {
+	static const struct cause cause = {
 		counters,
 		"requests refused as invalid",
 		"See with `rdma statistic` whether it still rises. The likeliest cause is a READ "
@@ -89,19 +96,35 @@ void check_remote_invalid_request(struct inspection *inspection)
 		"an operation that it does not allow, and a message that is too long.",
 	};
 
-	check_telltale(inspection, &telltale);
+	check_cause(inspection, &cause);
 }
 
-void check_local_length_error(struct inspection *inspection)
+const struct check remote_invalid_request_check = {
+	.name = "remote_invalid_request",
+	.run = check_remote_invalid_request,
+	.needs = { &port_hw_table, &device_hw_table },
+
+	.symptom = "\"remote invalid request error\" (completion status 9)",
+};
+
+static void check_local_length_error(struct inspection *inspection)
 {
 	static const char *const counters[] = { "resp_local_length_error", "rq_num_lle",
 						"sq_num_lle", NULL };
-	static const struct telltale telltale = {
+	static const struct cause cause = {
 		counters,
 		"messages too long for their buffer",
 		"See with `rdma statistic` whether it still rises, and compare the buffer sizes of "
 		"the two ends: for NFS, the inline thresholds.",
 	};
 
-	check_telltale(inspection, &telltale);
+	check_cause(inspection, &cause);
 }
+
+const struct check local_length_error_check = {
+	.name = "local_length_error",
+	.run = check_local_length_error,
+	.needs = { &port_hw_table, &device_hw_table },
+
+	.symptom = "\"local length error\" (completion status 1)",
+};

@@ -1,10 +1,11 @@
 /* Checks of the adapters, and of what the host gives them. */
 #include <inttypes.h>
 
-#include "checks/checks.h"
-#include "runtime/health.h"
+#include "checks/check.h"
+#include "rows.h"
+#include "snapshot/own_tables.h"
 
-void check_device_hung(struct inspection *inspection)
+static void check_device_hung(struct inspection *inspection)
 {
 	FOR_EACH_ROW(job_row, job, rows_in(inspection, &job_table)) {
 		struct finding_row *finding;
@@ -21,17 +22,28 @@ void check_device_hung(struct inspection *inspection)
 	}
 }
 
-void check_module_missing(struct inspection *inspection)
+const struct check device_hung_check = {
+	.name = "device_hung",
+	.run = check_device_hung,
+	.needs = { &job_table, &device_table },
+
+	.symptom = "commands such as ibstat hang; \"timeout. Will cause a leak of a command "
+		   "resource\" in dmesg",
+};
+
+static void check_module_missing(struct inspection *inspection)
 {
 	struct view prerequisites = rows_in(inspection, &prerequisite_table);
 
 	if (!prerequisites.count && rows_in(inspection, &device_table).count)
-		check_skip(inspection, "the kernel's modules cannot be seen in %s",
-			   inspection->config->sysfs);
+		check_skip(inspection, "the kernel's modules cannot be seen in this sysfs");
 	FOR_EACH_ROW(prerequisite_row, row, prerequisites) {
 		struct finding_row *finding;
 
 		if (!row->missing)
+			continue;
+		/* Only doctor runs where the applications do, and sees the /dev that they see. */
+		if (row->name[0] == '/' && !inspection->config->diagnosing)
 			continue;
 		finding = finding_add(inspection, SEVERITY_WARNING, "", NO_PORT);
 		TEXT_COPY(finding->subject, row->name);
@@ -46,10 +58,19 @@ void check_module_missing(struct inspection *inspection)
 			finding_cite(finding, "there are RDMA devices, but sysfs shows no %s",
 				     row->name);
 			ADVICE(finding, "`modprobe %s`, unless it was removed on purpose.",
-			       row->name);
+			       SHELL_WORD(row->name));
 		}
 	}
 }
+
+const struct check module_missing_check = {
+	.name = "module_missing",
+	.run = check_module_missing,
+	.needs = { &prerequisite_table },
+	.uses = { &device_table },
+
+	.symptom = "\"No IB devices found\", or \"rdma_create_event_channel: No such device\"",
+};
 
 /* The lesser of the two ends' best, or 0 if either is unknown. */
 static uint64_t best_of_both(struct reading adapter, struct reading slot)
@@ -84,18 +105,26 @@ static void check_pcie_link(struct inspection *inspection, const struct device_r
 	ADVICE(finding,
 	       "Reseat the card and check the slot's firmware settings; `lspci -vvs %s` shows "
 	       "LnkCap and LnkSta.",
-	       device->pci_address[0] ? device->pci_address : "ADDRESS");
+	       SHELL_WORD_OR(device->pci_address, "ADDRESS"));
 }
 
-void check_pcie_degraded(struct inspection *inspection)
+static void check_pcie_degraded(struct inspection *inspection)
 {
 	FOR_EACH_ROW(device_row, device, rows_in(inspection, &device_table)) {
-		if (text_equal(device->function, "physical"))
+		if (device->function == FUNCTION_PHYSICAL)
 			check_pcie_link(inspection, device);
 	}
 }
 
-void check_counters_hidden(struct inspection *inspection)
+const struct check pcie_degraded_check = {
+	.name = "pcie_degraded",
+	.run = check_pcie_degraded,
+	.needs = { &device_table },
+
+	.symptom = "no error, only less bandwidth",
+};
+
+static void check_counters_hidden(struct inspection *inspection)
 {
 	FOR_EACH_ROW(device_row, device, rows_in(inspection, &device_table)) {
 		struct finding_row *finding;
@@ -111,3 +140,9 @@ void check_counters_hidden(struct inspection *inspection)
 				"`--path.sysfs`.");
 	}
 }
+
+const struct check counters_hidden_check = {
+	.name = "counters_hidden",
+	.run = check_counters_hidden,
+	.needs = { &device_table },
+};

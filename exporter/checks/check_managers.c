@@ -1,20 +1,23 @@
 /* Checks of the subnet managers. */
 #include <inttypes.h>
 
-#include "checks/checks.h"
+#include "checks/check.h"
 #include "checks/ports.h"
+#include "rows.h"
 #include "snapshot/node_names.h"
 
 #define START_A_MANAGER                                                                            \
 	"Start the subnet manager (`systemctl start opensm` on its host, or on a managed "         \
 	"switch). A standby takes about 40 s to take over."
 
+#define NO_PATHS "RDMA_CM_EVENT_ROUTE_ERROR, or connections that fail or time out"
+
 #define SWEEP_NOW "make the right master sweep, with `pkill -HUP opensm` on its host."
 
 static void cite_manager(const struct inspection *inspection, struct finding_row *finding,
 			 const struct sm_row *sm)
 {
-	const char *name = node_name(inspection->config, sm->node_guid, sm->node_desc);
+	const char *name = node_name(inspection->snapshot, sm->node_guid, sm->node_desc);
 	char state[48] = "not answering";
 
 	if (reading_known(sm->state))
@@ -27,8 +30,9 @@ static void cite_manager(const struct inspection *inspection, struct finding_row
 static void cite_managers(const struct inspection *inspection, struct finding_row *finding,
 			  const struct census_row *census, bool masters_only)
 {
-	FOR_EACH_ROW(sm_row, sm, snapshot_select(inspection->snapshot, &sm_table, census->device)) {
-		if (sm->port == census->port && (!masters_only || reading_is(sm->state, SM_MASTER)))
+	FOR_EACH_ROW(sm_row, sm,
+		     rows_of_port(inspection, &sm_table, census->device, census->port)) {
+		if (!masters_only || reading_is(sm->state, SM_MASTER))
 			cite_manager(inspection, finding, sm);
 	}
 	if (reading_is(census->complete, 0))
@@ -39,7 +43,7 @@ static void skip_unless_counted(struct inspection *inspection, bool needs_walk)
 {
 	struct view censuses = rows_in(inspection, &census_table);
 
-	if (!censuses.count && collector_succeeded(inspection, "sm"))
+	if (!censuses.count && table_is_complete(inspection, &census_table))
 		check_skip(inspection, "no InfiniBand port has a link");
 	FOR_EACH_ROW(census_row, census, censuses) {
 		if (reading_is(census->complete, 0))
@@ -52,7 +56,7 @@ static void skip_unless_counted(struct inspection *inspection, bool needs_walk)
 	}
 }
 
-void check_multiple_masters(struct inspection *inspection)
+static void check_multiple_masters(struct inspection *inspection)
 {
 	skip_unless_counted(inspection, true);
 	FOR_EACH_ROW(census_row, census, rows_in(inspection, &census_table)) {
@@ -69,6 +73,16 @@ void check_multiple_masters(struct inspection *inspection)
 				"opensm`), then " SWEEP_NOW);
 	}
 }
+
+const struct check multiple_masters_check = {
+	.name = "multiple_masters",
+	.run = check_multiple_masters,
+	.needs = { &census_table },
+	.uses = { &sm_table },
+
+	.symptom =
+		NO_PATHS ", on and off; \"rdma_create_ep: No space left on device\" has been seen",
+};
 
 /* People also give the GUID of the manager's node, which is no less telling. */
 static bool is_unexpected(const struct config *config, const struct sm_row *sm)
@@ -88,7 +102,7 @@ static bool is_unexpected(const struct config *config, const struct sm_row *sm)
 	return any;
 }
 
-void check_unexpected_sm(struct inspection *inspection)
+static void check_unexpected_sm(struct inspection *inspection)
 {
 	if (inspection->config->expected_sm_guids.length)
 		skip_unless_counted(inspection, true);
@@ -105,7 +119,7 @@ void check_unexpected_sm(struct inspection *inspection)
 		finding = finding_add(inspection, SEVERITY_CRITICAL, sm->device, sm->port);
 		TEXT_FORMAT(finding->subject, "0x%016" PRIx64, sm->guid.value);
 		SUMMARY(finding, "A subnet manager that is not expected runs on \"%s\".",
-			node_name(inspection->config, sm->node_guid, sm->node_desc));
+			node_name(inspection->snapshot, sm->node_guid, sm->node_desc));
 		cite_manager(inspection, finding, sm);
 		finding_cite(finding, "--expect.sm-guid does not list it");
 		ADVICE(finding, "If it belongs, add it to --expect.sm-guid. If not, stop it on "
@@ -113,7 +127,16 @@ void check_unexpected_sm(struct inspection *inspection)
 	}
 }
 
-void check_orphaned_ports(struct inspection *inspection)
+const struct check unexpected_sm_check = {
+	.name = "unexpected_sm",
+	.run = check_unexpected_sm,
+	.needs = { &sm_table },
+	.uses = { &census_table },
+
+	.symptom = NO_PATHS ", if it takes over",
+};
+
+static void check_orphaned_ports(struct inspection *inspection)
 {
 	skip_unless_counted(inspection, true);
 	FOR_EACH_ROW(census_row, census, rows_in(inspection, &census_table)) {
@@ -137,7 +160,15 @@ void check_orphaned_ports(struct inspection *inspection)
 	}
 }
 
-void check_local_sm(struct inspection *inspection)
+const struct check orphaned_ports_check = {
+	.name = "orphaned_ports",
+	.run = check_orphaned_ports,
+	.needs = { &census_table },
+	.uses = { &sm_table },
+	.symptom = NO_PATHS,
+};
+
+static void check_local_sm(struct inspection *inspection)
 {
 	FOR_EACH_ROW(port_row, port, rows_in(inspection, &port_table)) {
 		struct finding_row *finding;
@@ -148,8 +179,7 @@ void check_local_sm(struct inspection *inspection)
 		SUMMARY(finding, "This host runs a subnet manager on %s port %d.", port->device,
 			port->port);
 		finding_cite(finding, "the port's IsSM bit is set");
-		FOR_EACH_ROW(device_row, device,
-			     snapshot_select(inspection->snapshot, &device_table, port->device))
+		FOR_EACH_ROW(device_row, device, rows_with(inspection, &device_table, port->device))
 			finding_cite(finding, "the fabric knows this host as \"%s\"",
 				     device->node_desc);
 		ADVICE(finding,
@@ -157,8 +187,15 @@ void check_local_sm(struct inspection *inspection)
 	}
 }
 
+const struct check local_sm_check = {
+	.name = "local_sm",
+	.run = check_local_sm,
+	.needs = { &port_table },
+	.uses = { &device_table },
+};
+
 /* Where a port is in Init and no master answers, the first finding stands for both. */
-void check_no_subnet_manager(struct inspection *inspection)
+static void check_no_subnet_manager(struct inspection *inspection)
 {
 	struct finding_row *finding;
 
@@ -173,6 +210,7 @@ void check_no_subnet_manager(struct inspection *inspection)
 			     physical_state_name(port->link.physical_state));
 		ADVICE(finding, START_A_MANAGER);
 	}
+	check_skip_unseen(inspection, &census_table);
 	FOR_EACH_ROW(census_row, census, rows_in(inspection, &census_table)) {
 		if (!reading_is(census->masters, 0))
 			continue;
@@ -185,3 +223,11 @@ void check_no_subnet_manager(struct inspection *inspection)
 		ADVICE(finding, START_A_MANAGER);
 	}
 }
+
+const struct check no_subnet_manager_check = {
+	.name = "no_subnet_manager",
+	.run = check_no_subnet_manager,
+	.needs = { &port_table },
+	.uses = { &census_table, &sm_table },
+	.symptom = NO_PATHS,
+};

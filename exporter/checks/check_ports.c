@@ -2,9 +2,12 @@
 #include <inttypes.h>
 
 #include "checks/cables.h"
-#include "checks/checks.h"
+#include "checks/check.h"
 #include "checks/ports.h"
-#include "runtime/health.h"
+#include "rows.h"
+#include "snapshot/own_tables.h"
+
+#define NO_PORTS "no active ports, or a silent fall back to TCP"
 
 /* A fabric that is cabled wrongly throughout must not flood Prometheus. */
 #define MOST_DEGRADED_CABLES 50
@@ -17,7 +20,7 @@ static bool no_port_is_active(const struct inspection *inspection)
 		    (port_row_is_active(port) || !reading_known(port->link.state)))
 			return false;
 	}
-	return collector_succeeded(inspection, "port");
+	return table_is_complete(inspection, &port_table);
 }
 
 static bool has_carried_traffic(const struct port_row *port)
@@ -40,16 +43,18 @@ static struct finding_row *add_down_port(struct inspection *inspection, const st
 		port->device, port->port);
 
 	finding_cite(finding, "state Down, physical state %s, link layer %s",
-		     physical_state_name(port->link.physical_state), port->link_layer);
+		     physical_state_name(port->link.physical_state),
+		     link_layer_names[port->link_layer]);
 	if (auxiliary)
-		finding_cite(finding, "a %s port, which jobs are not using", port->function);
+		finding_cite(finding, "a %s port, which jobs are not using",
+			     function_names[port->function]);
 	else if (used || none_active)
 		finding_cite(finding,
 			     used ? "it has carried traffic" : "no port of this host is active");
 	else
 		finding_cite(finding, "it has carried no traffic, so it may be unused");
-	if (finding->level == SEVERITY_INFO)
-		finding->symptom = NULL;
+	if (finding->severity == SEVERITY_INFO)
+		finding->symptom[0] = '\0';
 	return finding;
 }
 
@@ -68,17 +73,17 @@ static void explain_down_port(struct finding_row *finding, const struct port_row
 		ADVICE(finding,
 		       "Check the cable and the switch port: `ethtool %s`. InfiniBand tools do not "
 		       "apply to an Ethernet port.",
-		       port->netdev[0] ? port->netdev : "INTERFACE");
+		       SHELL_WORD_OR(port->netdev, "INTERFACE"));
 	else if (reading_is(physical, PHYSICAL_DISABLED))
 		ADVICE(finding,
 		       "If it should be in use, enable it: `ibportstate -C %s -P %d -D 0 %d "
 		       "enable`. `dmesg` may say that its module was refused.",
-		       port->device, port->port, port->port);
+		       SHELL_WORD(port->device), port->port, port->port);
 	else
 		ADVICE(finding,
 		       "Check the cable, and that the switch port is powered and enabled; `ibstat "
 		       "%s %d` shows when it trains.",
-		       port->device, port->port);
+		       SHELL_WORD(port->device), port->port);
 }
 
 static bool interface_is_down(const struct inspection *inspection, const struct port_row *port)
@@ -88,11 +93,11 @@ static bool interface_is_down(const struct inspection *inspection, const struct 
 
 	TEXT_COPY(like.device, port->device);
 	TEXT_COPY(like.netdev, port->netdev);
-	own = snapshot_find(inspection->snapshot, &netdev_table, &like);
+	own = row_like(inspection, &netdev_table, &like);
 	return port_row_is_ethernet(port) && own && reading_is(own->up, 0);
 }
 
-void check_netdev_down(struct inspection *inspection)
+static void check_netdev_down(struct inspection *inspection)
 {
 	bool none_active = no_port_is_active(inspection);
 
@@ -105,11 +110,19 @@ void check_netdev_down(struct inspection *inspection)
 		finding = add_down_port(inspection, port, none_active);
 		SUMMARY(finding, "%s port %d is down because its interface %s is switched off.",
 			port->device, port->port, port->netdev);
-		ADVICE(finding, "`ip link set %s up`", port->netdev);
+		ADVICE(finding, "`ip link set %s up`", SHELL_WORD(port->netdev));
 	}
 }
 
-void check_port_down(struct inspection *inspection)
+const struct check netdev_down_check = {
+	.name = "netdev_down",
+	.run = check_netdev_down,
+	.needs = { &port_table, &netdev_table },
+
+	.symptom = NO_PORTS "; ibnetdiscover says \"can't open UMAD port\"",
+};
+
+static void check_port_down(struct inspection *inspection)
 {
 	bool none_active = no_port_is_active(inspection);
 
@@ -118,6 +131,14 @@ void check_port_down(struct inspection *inspection)
 			explain_down_port(add_down_port(inspection, port, none_active), port);
 	}
 }
+
+const struct check port_down_check = {
+	.name = "port_down",
+	.run = check_port_down,
+	.needs = { &port_table },
+	.uses = { &netdev_table },
+	.symptom = NO_PORTS,
+};
 
 static bool is_counted(const struct port_row *port, const struct expectation *expectation)
 {
@@ -132,10 +153,9 @@ static uint64_t count_unknown(const struct inspection *inspection,
 
 	FOR_EACH_ROW(port_row, port, rows_in(inspection, &port_table))
 		count += is_counted(port, expectation) && !reading_known(port->link.state);
-	FOR_EACH_ROW(job_row, job, snapshot_select(inspection->snapshot, &job_table, "port"))
+	FOR_EACH_ROW(job_row, job, jobs_of(inspection, &port_table))
 		count += !job->answered &&
-			 expectation_applies(expectation,
-					     config_subnet(inspection->config, job->device));
+			 expectation_applies(expectation, subnet_of(inspection, job->device));
 	return count;
 }
 
@@ -164,7 +184,7 @@ static void check_port_count(struct inspection *inspection, const struct expecta
 			"has lost its driver, and `dmesg` says why.");
 }
 
-void check_too_few_ports(struct inspection *inspection)
+static void check_too_few_ports(struct inspection *inspection)
 {
 	const struct buffer *expected = &inspection->config->expected_active_ports;
 
@@ -175,6 +195,13 @@ void check_too_few_ports(struct inspection *inspection)
 	for (size_t i = 0; i < BUFFER_COUNT(expected, struct expectation); i++)
 		check_port_count(inspection, &BUFFER_ITEMS(expected, struct expectation)[i]);
 }
+
+const struct check too_few_ports_check = {
+	.name = "too_few_ports",
+	.run = check_too_few_ports,
+	.needs = { &host_table, &port_table },
+	.symptom = NO_PORTS,
+};
 
 /* A rate for the port's own subnet beats one for all. */
 static struct reading expected_rate(const struct config *config, const struct port_row *port)
@@ -202,7 +229,7 @@ static void check_cables(struct inspection *inspection)
 			continue;
 		if (count++ == MOST_DEGRADED_CABLES)
 			return;
-		cable_name_ends(inspection->config, port, near, far);
+		cable_name_ends(inspection->snapshot, port, near, far);
 		finding = finding_add(inspection, SEVERITY_WARNING, "", NO_PORT);
 		TEXT_COPY(finding->subnet, port->subnet);
 		TEXT_FORMAT(finding->subject, "0x%016" PRIx64 "/%d", port->node_guid.value,
@@ -219,7 +246,7 @@ static void check_cables(struct inspection *inspection)
 	}
 }
 
-void check_link_degraded(struct inspection *inspection)
+static void check_link_degraded(struct inspection *inspection)
 {
 	if (!inspection->config->expected_rates.length &&
 	    !rows_in(inspection, &fabric_port_table).count)
@@ -241,12 +268,21 @@ void check_link_degraded(struct inspection *inspection)
 		ADVICE(finding,
 		       "Reseat or replace the cable, and compare the speeds enabled at both ends; "
 		       "`ibstatus %s` shows the result.",
-		       port->device);
+		       SHELL_WORD(port->device));
 	}
 	check_cables(inspection);
 }
 
-void check_ethernet_link_layer(struct inspection *inspection)
+const struct check link_degraded_check = {
+	.name = "link_degraded",
+	.run = check_link_degraded,
+	.needs = { &port_table },
+	.uses = { &fabric_port_table },
+
+	.symptom = "no error, only less bandwidth",
+};
+
+static void check_ethernet_link_layer(struct inspection *inspection)
 {
 	FOR_EACH_ROW(port_row, port, rows_in(inspection, &port_table)) {
 		struct finding_row *finding;
@@ -263,3 +299,12 @@ void check_ethernet_link_layer(struct inspection *inspection)
 		       "Test it with `rping`, and look at it with `rdma link` and `ethtool`.");
 	}
 }
+
+const struct check ethernet_link_layer_check = {
+	.name = "ethernet_link_layer",
+	.run = check_ethernet_link_layer,
+	.needs = { &port_table },
+
+	.symptom = "ibping, ibnetdiscover and sminfo say \"can't open UMAD port\"",
+	.doctor_only = true,
+};

@@ -1,25 +1,52 @@
 /* Checks of the programs that use RDMA. */
 #include <inttypes.h>
 
-#include "checks/checks.h"
+#include "checks/check.h"
+#include "rows.h"
 
 #define NEAR_LIMIT 0.8
+
+#define OWNER_TEXT_SIZE 192
+
+/* Writes "ib_write_bw (pid 4242, Slurm job 17)". */
+static void describe_owner(char text[OWNER_TEXT_SIZE], const struct thread_owner *owner)
+{
+	const char *kind = "unit";
+
+	if (text_equal(owner->kind, "slurm"))
+		kind = "Slurm job";
+	else if (text_equal(owner->kind, "pod"))
+		kind = "pod";
+
+	if (!reading_known(owner->process))
+		text_copy(text, OWNER_TEXT_SIZE,
+			  "a thread that has ended, or cannot be seen from here");
+	else if (!owner->workload[0])
+		text_format(text, OWNER_TEXT_SIZE, "%s (pid %" PRIu64 ")", owner->command,
+			    owner->process.value);
+	else
+		text_format(text, OWNER_TEXT_SIZE, "%s (pid %" PRIu64 ", %s %s)", owner->command,
+			    owner->process.value, kind, owner->workload);
+}
 
 static void report_stuck(struct inspection *inspection, const struct stuck_task_row *task)
 {
 	struct finding_row *finding = finding_add(
 		inspection, task->in_rdma_code ? SEVERITY_CRITICAL : SEVERITY_WARNING, "", NO_PORT);
+	char owner[OWNER_TEXT_SIZE];
 
-	TEXT_COPY(finding->subject, task->command);
+	describe_owner(owner, &task->owner);
+	TEXT_COPY(finding->subject, task->owner.command);
 	if (task->in_rdma_code)
-		SUMMARY(finding, "%s is stuck in the kernel's RDMA code.", task->owner);
+		SUMMARY(finding, "%s is stuck in the kernel's RDMA code.", owner);
 	else
 		SUMMARY(finding,
 			"%s uses RDMA and is stuck in the kernel, though perhaps on something "
 			"else, such as NFS.",
-			task->owner);
-	finding_cite(finding, "thread %d has been in state D for at least %u s without waking",
-		     task->thread, task->seconds);
+			owner);
+	finding_cite(finding,
+		     "thread %d has been in state D for at least %" PRIu64 " s without waking",
+		     task->thread, task->seconds.value);
 	if (task->wait_channel[0])
 		finding_cite(finding, "it waits in %s", task->wait_channel);
 	else
@@ -30,7 +57,7 @@ static void report_stuck(struct inspection *inspection, const struct stuck_task_
 	       task->thread);
 }
 
-void check_stuck_task(struct inspection *inspection)
+static void check_stuck_task(struct inspection *inspection)
 {
 	FOR_EACH_ROW(tasks_row, tasks, rows_in(inspection, &tasks_table)) {
 		if (tasks->denied)
@@ -45,10 +72,21 @@ void check_stuck_task(struct inspection *inspection)
 		report_stuck(inspection, task);
 }
 
-void check_qp_error(struct inspection *inspection)
+const struct check stuck_task_check = {
+	.name = "stuck_task",
+	.run = check_stuck_task,
+	.needs = { &stuck_task_table },
+	.uses = { &tasks_table },
+
+	.symptom = "a process that kill -9 does not end; \"blocked for more than 120 seconds\" "
+		   "in dmesg",
+};
+
+static void check_qp_error(struct inspection *inspection)
 {
 	const struct qp_error_row *previous = NULL;
 	struct finding_row *finding = NULL;
+	char owner[OWNER_TEXT_SIZE];
 
 	FOR_EACH_ROW(qp_error_row, row, rows_in(inspection, &qp_error_table)) {
 		if (!previous || previous->port != row->port ||
@@ -63,11 +101,22 @@ void check_qp_error(struct inspection *inspection)
 					"invalid request\" on a READ, the likeliest cause is "
 					"max_dest_rd_atomic (responder_resources) left at 0.");
 		}
-		finding_cite(finding, "%s has %u in two dumps running, from number %u", row->owner,
-			     row->count, row->first_number);
+		describe_owner(owner, &row->owner);
+		finding_cite(finding,
+			     "%s has %" PRIu64 " in two dumps running, from number %" PRIu64, owner,
+			     row->count.value, row->first_number.value);
 		previous = row;
 	}
 }
+
+const struct check qp_error_check = {
+	.name = "qp_error",
+	.run = check_qp_error,
+	.needs = { &qp_error_table },
+
+	.symptom = "a completion error such as \"remote invalid request\" or \"retry exceeded\", "
+		   "then \"Work Request Flushed Error\"",
+};
 
 static bool is_near(struct reading used, struct reading limit)
 {
@@ -96,7 +145,7 @@ static void check_cgroup_limits(struct inspection *inspection)
 	}
 }
 
-void check_resource_near_limit(struct inspection *inspection)
+static void check_resource_near_limit(struct inspection *inspection)
 {
 	FOR_EACH_ROW(resource_row, row, rows_in(inspection, &resource_table)) {
 		struct finding_row *finding;
@@ -108,7 +157,17 @@ void check_resource_near_limit(struct inspection *inspection)
 		SUMMARY(finding, "%s is near its limit of %s objects.", row->device, row->type);
 		finding_cite(finding, "%" PRIu64 " of %" PRIu64 " are in use", row->count.value,
 			     row->limit.value);
-		ADVICE(finding, "`rdma resource show %s` lists them with their owners.", row->type);
+		ADVICE(finding, "`rdma resource show %s` lists them with their owners.",
+		       SHELL_WORD(row->type));
 	}
 	check_cgroup_limits(inspection);
 }
+
+const struct check resource_near_limit_check = {
+	.name = "resource_near_limit",
+	.run = check_resource_near_limit,
+	.needs = { &resource_table, &workload_table },
+
+	.symptom = "at the limit, \"Resource temporarily unavailable\" under a cgroup, or "
+		   "\"Cannot allocate memory\" or \"Invalid argument\" from the device",
+};

@@ -10,27 +10,27 @@ bool port_row_is_active(const struct port_row *port)
 
 bool port_row_is_infiniband(const struct port_row *port)
 {
-	return text_equal(port->link_layer, "InfiniBand");
+	return port->link_layer == LINK_LAYER_INFINIBAND;
 }
 
 bool port_row_is_ethernet(const struct port_row *port)
 {
-	return text_equal(port->link_layer, "Ethernet");
+	return port->link_layer == LINK_LAYER_ETHERNET;
 }
 
 bool port_row_is_auxiliary(const struct port_row *port)
 {
-	if (text_equal(port->function, "virtual"))
+	if (port->function == FUNCTION_VIRTUAL)
 		return !port_row_is_active(port) &&
 		       (reading_is(port->node_guid, 0) || reading_is(port->lid, UNASSIGNED_LID));
-	return !text_equal(port->function, "physical") && !text_equal(port->function, "software");
+	return port->function != FUNCTION_PHYSICAL && port->function != FUNCTION_SOFTWARE;
 }
 
 static const char *name_in(const char *const *names, size_t count, struct reading state)
 {
-	return reading_known(state) && state.value < count && names[state.value] ?
-		       names[state.value] :
-		       "unknown";
+	if (!reading_known(state) || state.value >= count || !names[state.value])
+		return "unknown";
+	return names[state.value];
 }
 
 const char *port_state_name(struct reading state)

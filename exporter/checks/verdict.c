@@ -1,6 +1,7 @@
 #include "checks/verdict.h"
 
 #include "checks/ports.h"
+#include "snapshot/own_tables.h"
 
 const char *const verdict_names[] = { "OK", "WARNING", "CRITICAL", "UNKNOWN" };
 
@@ -17,8 +18,10 @@ static bool saw_anything(const struct snapshot *snapshot)
 	}
 
 	/* If the ports were asked for, it is they that count. */
-	for (size_t i = 0; !snapshot_view(snapshot, &host_table).count && i < ARRAY_SIZE(tables);
-	     i++) {
+	if (snapshot_select(snapshot, &job_table, "port").count ||
+	    snapshot_view(snapshot, &host_table).count || snapshot_gap(snapshot, &port_table).whole)
+		return false;
+	for (size_t i = 0; i < ARRAY_SIZE(tables); i++) {
 		if (snapshot_view(snapshot, tables[i]).count)
 			return true;
 	}
@@ -30,10 +33,10 @@ static enum verdict judge_without_findings(const struct snapshot *snapshot, stru
 	size_t ports = 0, active = 0;
 
 	if (!saw_anything(snapshot)) {
-		struct view host = snapshot_view(snapshot, &host_table);
+		const struct host_row *host = view_first(snapshot_view(snapshot, &host_table));
 
 		buffer_puts(reason, "nothing could be checked");
-		if (host.count && !((const struct host_row *)host.rows[0])->devices.value)
+		if (host && reading_is(host->devices, 0))
 			buffer_puts(reason, ": there is no RDMA device. If there should be, see "
 					    "whether its driver is loaded (`lspci -k`).");
 		return VERDICT_UNKNOWN;
@@ -56,11 +59,11 @@ enum verdict verdict_of(const struct snapshot *snapshot, struct view findings,
 	size_t faults = 0;
 
 	FOR_EACH_ROW(finding_row, finding, findings)
-		faults += finding->level > SEVERITY_INFO;
+		faults += finding->severity > SEVERITY_INFO;
 	if (!worst || !faults)
 		return judge_without_findings(snapshot, reason);
 	buffer_printf(reason, "%s: %s", worst->check, worst->summary);
 	if (faults > 1)
 		buffer_printf(reason, " (and %zu more)", faults - 1);
-	return (enum verdict)worst->level;
+	return (enum verdict)worst->severity;
 }

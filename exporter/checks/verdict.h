@@ -2,7 +2,7 @@
 #ifndef CHECKS_VERDICT_H
 #define CHECKS_VERDICT_H
 
-#include "checks/check.h"
+#include "checks/finding.h"
 
 /* These are doctor's exit statuses, and those of a Nagios plugin. */
 enum verdict {

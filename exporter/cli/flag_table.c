@@ -36,7 +36,7 @@ const struct flag flags[] = {
 	  .help = "Run only the collectors that are named." },
 	{ "collector.port.cm-messages", NULL, set_switch, AT(config.cm_messages),
 	  .help = "Export the connection manager's message counters: 44 series a port." },
-	{ "collector.connection.workloads", NULL, set_switch, AT(config.workloads),
+	{ "collector.connection.workloads", NULL, set_switch, AT(config.export_workloads),
 	  .help = "Export resources by Slurm job, pod, systemd unit or kernel module. doctor "
 		  "always looks." },
 	{ "collector.connection.max-objects", "N", set_cap, AT(config.max_objects), "50000",

@@ -152,7 +152,7 @@ static void settle(struct options *options, uint32_t named)
 	int fabric = collector_find("fabric");
 
 	config->diagnosing = options->command == COMMAND_DOCTOR;
-	config->workloads |= config->diagnosing;
+	config->workloads = config->export_workloads || config->diagnosing;
 	for (size_t i = 0; i < n_collectors; i++) {
 		if (collectors[i]->doctor_only)
 			options->collectors[i].enabled = config->diagnosing;

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "checks/check.h"
 #include "commands/commands.h"
 #include "log.h"
 #include "render/diagnosis.h"
@@ -30,6 +31,7 @@ int doctor_main(const struct options *options)
 	snapshot = runtime_run_once(options);
 	if (!snapshot)
 		return VERDICT_UNKNOWN;
+	checks_run(snapshot);
 	findings = findings_worst_first(snapshot, &storage);
 	verdict = verdict_of(snapshot, findings, &reason);
 	if (options->json)

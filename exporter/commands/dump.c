@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "checks/check.h"
 #include "commands/commands.h"
 #include "log.h"
 #include "render/render.h"
@@ -90,6 +91,7 @@ int dump_main(const struct options *options)
 
 	if (!snapshot)
 		return EXIT_FAILURE;
+	checks_run(snapshot);
 	error = options->output ? write_file(options, snapshot) :
 				  write_metrics(options, snapshot, STDOUT_FILENO);
 	if (error && error != -EPIPE)

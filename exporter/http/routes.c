@@ -1,5 +1,6 @@
 #include "http/routes.h"
 
+#include "checks/check.h"
 #include "http/headers.h"
 #include "render/status_page.h"
 
@@ -57,12 +58,20 @@ static enum MHD_Result say(struct site *site, struct client *client, unsigned in
 	return respond(site, client, status, "text/plain; charset=utf-8", copy_of(text));
 }
 
+static struct snapshot *judged_snapshot(struct site *site, const struct client *client)
+{
+	struct snapshot *snapshot = runtime_snapshot(site->runtime, &client->demand);
+
+	checks_run(snapshot);
+	return snapshot;
+}
+
 static enum MHD_Result send_metrics(struct site *site, struct client *client)
 {
 	bool gzip = accepts_gzip(header(client, MHD_HTTP_HEADER_ACCEPT_ENCODING));
-	struct MHD_Response *response = body_response(
-		&site->cache, &site->catalog, runtime_snapshot(site->runtime, &client->demand),
-		gzip, &client->progressed_at);
+	struct MHD_Response *response =
+		body_response(&site->cache, &site->catalog, judged_snapshot(site, client), gzip,
+			      &client->progressed_at);
 
 	if (response && gzip)
 		MHD_add_response_header(response, MHD_HTTP_HEADER_CONTENT_ENCODING, "gzip");
@@ -73,7 +82,7 @@ static enum MHD_Result send_metrics(struct site *site, struct client *client)
 
 static enum MHD_Result send_page(struct site *site, struct client *client)
 {
-	struct snapshot *snapshot = runtime_snapshot(site->runtime, &client->demand);
+	struct snapshot *snapshot = judged_snapshot(site, client);
 	struct MHD_Response *response;
 	struct buffer page = { 0 };
 

@@ -2,8 +2,9 @@
 
 #include <stdlib.h>
 
-#include "checks/check.h"
-#include "runtime/health.h"
+#include "checks/finding.h"
+#include "snapshot/own_tables.h"
+#include "snapshot/tables.h"
 #include "text.h"
 
 #define COMPAT_PREFIX "node_infiniband_"
@@ -23,20 +24,27 @@ static struct family *add_family(struct builder *builder, const char *prefix, co
 	TEXT_FORMAT(family->name, "%s%s", prefix, name);
 	family->help = column->help;
 	family->type = column->type;
-	family->decimals = column->decimals;
 	family->labels = column->labels;
 	family->table = builder->table;
 	family->collector = builder->collector;
 	return family;
 }
 
-/* Adds to the latest family. */
-static void add_member(struct builder *builder, size_t offset, const char *kind)
+/* Adds to the latest family. `type` is the value of that label, or NULL. */
+static struct member *add_member(struct builder *builder, const struct column_group *group,
+				 const struct column *column, const char *type)
 {
+	struct member *member = buffer_push(&builder->members, sizeof(*member));
 	size_t count = BUFFER_COUNT(&builder->families, struct family);
 
-	buffer_add(&builder->members, &(struct member){ offset, kind }, sizeof(struct member));
+	member->offset = group->offset + column->offset;
+	member->exponent = column->exponent;
+	for (size_t i = 0; i < MAX_FIXED_LABELS && column->fixed_labels[i].name; i++)
+		member->labels[member->n_labels++] = column->fixed_labels[i];
+	if (type)
+		member->labels[member->n_labels++] = (struct fixed_label){ "type", type };
 	BUFFER_ITEMS(&builder->families, struct family)[count - 1].n_members++;
+	return member;
 }
 
 static void add_native(struct builder *builder, const struct column_group *group)
@@ -48,7 +56,7 @@ static void add_native(struct builder *builder, const struct column_group *group
 			continue;
 		if (!text_equal(column->name, previous))
 			add_family(builder, builder->table->prefix, column->name, column);
-		add_member(builder, group->offset + column->offset, column->kind);
+		add_member(builder, group, column, column->kind);
 		previous = column->name;
 	}
 }
@@ -68,7 +76,7 @@ static void add_ceilings(struct builder *builder, const struct column_group *gro
 			add_family(builder, builder->table->prefix, "at_ceiling", &ceiling)
 				->ceilings = true;
 		started = true;
-		add_member(builder, group->offset + column->offset, column_counter_name(column));
+		add_member(builder, group, column, column_counter_name(column));
 	}
 }
 
@@ -84,13 +92,17 @@ static void add_compat(struct builder *builder, const struct column_group *group
 		family->help = COMPAT_HELP;
 		family->labels = column->compat_labels;
 		family->compat = true;
-		add_member(builder, group->offset + column->offset, NULL);
+		/* node_exporter has a name for each column, where we may have labels. */
+		add_member(builder, group, column, NULL)->n_labels = 0;
 	}
 }
 
 static void add_table(struct builder *builder, const struct table *table, bool with_compat)
 {
+	int collector = collector_of_table(table);
+
 	builder->table = table;
+	builder->collector = collector < 0 ? NULL : collectors[collector]->name;
 	for (size_t i = 0; i < MAX_COLUMN_GROUPS; i++) {
 		add_native(builder, &table->groups[i]);
 		add_ceilings(builder, &table->groups[i]);
@@ -99,31 +111,35 @@ static void add_table(struct builder *builder, const struct table *table, bool w
 	}
 }
 
-void catalog_init(struct catalog *catalog, bool with_compat)
+void catalog_of_tables(struct catalog *catalog, const struct table *const *tables, bool with_compat)
 {
-	static const struct table *const own[] = {
-		&finding_table,	    &job_table,	       &truncation_table,
-		&unavailable_table, &read_error_table, &process_table,
-	};
 	struct builder builder = { 0 };
 	const struct member *member;
 
-	for (size_t i = 0; i < n_collectors; i++) {
-		builder.collector = collectors[i]->name;
-		for (size_t t = 0; t < MAX_TABLES && collectors[i]->tables[t]; t++)
-			add_table(&builder, collectors[i]->tables[t], with_compat);
-	}
-	builder.collector = NULL;
-	for (size_t i = 0; i < ARRAY_SIZE(own); i++)
-		add_table(&builder, own[i], with_compat);
-
+	for (; *tables; tables++)
+		add_table(&builder, *tables, with_compat);
 	catalog->families = BUFFER_ITEMS(&builder.families, struct family);
 	catalog->count = BUFFER_COUNT(&builder.families, struct family);
-	member = catalog->members = BUFFER_ITEMS(&builder.members, struct member);
+	catalog->members = BUFFER_ITEMS(&builder.members, struct member);
+	member = catalog->members;
 	for (size_t i = 0; i < catalog->count; i++) {
 		catalog->families[i].members = member;
 		member += catalog->families[i].n_members;
 	}
+}
+
+void catalog_init(struct catalog *catalog, bool with_compat)
+{
+	const struct table *tables[MAX_SAVED_TABLES + 2] = { 0 };
+	size_t count = 0;
+
+	/* The findings come after the collectors' series, and before the exporter's own. */
+	for (const struct table *const *next = saved_tables(); *next; next++) {
+		if (*next == &job_table)
+			tables[count++] = &finding_table;
+		tables[count++] = *next;
+	}
+	catalog_of_tables(catalog, tables, with_compat);
 }
 
 void catalog_release(struct catalog *catalog)

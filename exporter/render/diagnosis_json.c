@@ -18,7 +18,7 @@ void diagnosis_as_json(struct buffer *out, const struct snapshot *snapshot, stru
 		if (finding->port >= 0)
 			TEXT_FORMAT(port, "%d", finding->port);
 		json_member(out, opening, "check", finding->check);
-		json_member(out, ", ", "severity", finding->severity);
+		json_member(out, ", ", "severity", severity_names[finding->severity]);
 		json_member(out, ", ", "device", finding->device);
 		json_member(out, ", ", "port", port);
 		json_member(out, ", ", "subnet", finding->subnet);

@@ -94,13 +94,13 @@ static void print_field(struct page *page, const char *name, const char *text)
 static void print_finding(struct page *page, const struct finding_row *finding,
 			  const struct finding_row *previous)
 {
-	if (previous && previous->level == SEVERITY_INFO && previous->rank == finding->rank) {
+	if (previous && previous->severity == SEVERITY_INFO && previous->rank == finding->rank) {
 		print_field(page, "Also:", finding->summary);
 		return;
 	}
 	buffer_putc(page->out, '\n');
-	styled(page, finding->level ? colour_of((enum verdict)finding->level) : BOLD,
-	       finding->severity);
+	styled(page, finding->severity ? colour_of((enum verdict)finding->severity) : BOLD,
+	       severity_names[finding->severity]);
 	buffer_printf(page->out, " %s: ", finding->check);
 	text_escape(page->out, TEXT_LINE, finding->summary);
 	buffer_putc(page->out, '\n');

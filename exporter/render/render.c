@@ -1,5 +1,6 @@
 #include "render/render.h"
 
+#include "number.h"
 #include "snapshot/node_names.h"
 
 #define PUNCTUATION(literal) .text = "" literal, .length = sizeof(literal) - 1
@@ -63,42 +64,13 @@ static void put_punctuation(struct buffer *out, const struct punctuation *punctu
 	out->length += punctuation->length;
 }
 
-void render_number(struct buffer *out, struct reading reading, unsigned int decimals)
-{
-	char digits[64], *end = digits + sizeof(digits), *first = end;
-	__extension__ unsigned __int128 large = reading.value;
-	uint64_t small;
-
-	for (large <<= reading.shift % 64; large > UINT64_MAX; large /= 10)
-		*--first = (char)('0' + large % 10);
-	small = (uint64_t)large;
-	do {
-		*--first = (char)('0' + small % 10);
-		small /= 10;
-	} while (small || end - first <= decimals);
-
-	buffer_add(out, first, end - first - decimals);
-	if (decimals) {
-		buffer_putc(out, '.');
-		buffer_add(out, end - decimals, decimals);
-	}
-}
-
-static void render_guid(struct buffer *out, uint64_t guid)
-{
-	char text[18] = "0x";
-
-	for (size_t i = sizeof(text) - 1; i > 1; i--, guid >>= 4)
-		text[i] = "0123456789abcdef"[guid & 0xf];
-	buffer_add(out, text, sizeof(text));
-}
-
 static struct reading number_of(const struct label *label, const void *row)
 {
 	if (label->kind != LABEL_INDEX)
 		return row_get(row, label->offset);
-	return row_index(row, label) < 0 ? (struct reading){ 0 } :
-					   reading_of(row_index(row, label));
+	if (row_index(row, label) < 0)
+		return (struct reading){ 0 };
+	return reading_of(row_index(row, label));
 }
 
 static const char *text_of(const struct renderer *renderer, const struct label *label,
@@ -106,7 +78,7 @@ static const char *text_of(const struct renderer *renderer, const struct label *
 {
 	if (!label->names_node)
 		return row_text(row, label);
-	return node_name(snapshot_config(renderer->snapshot), row_get(row, label->guid_offset),
+	return node_name(renderer->snapshot, row_get(row, label->guid_offset),
 			 row_text(row, label));
 }
 
@@ -125,10 +97,12 @@ static size_t add_labels(struct renderer *renderer, const struct label *label, c
 	struct buffer *out = &renderer->series_start;
 
 	for (; label && label->name; label++) {
-		const char *text = label->kind == LABEL_TEXT ? text_of(renderer, label, row) : "";
 		struct reading number = { 0 };
+		const char *text = "";
 
-		if (label->kind != LABEL_TEXT)
+		if (label_is_text(label))
+			text = text_of(renderer, label, row);
+		else
 			number = number_of(label, row);
 		if (label->optional && !text[0] && !reading_known(number))
 			continue;
@@ -136,9 +110,9 @@ static size_t add_labels(struct renderer *renderer, const struct label *label, c
 		if (!reading_known(number))
 			text_escape(out, renderer->syntax->style, text);
 		else if (label->kind == LABEL_GUID)
-			render_guid(out, number.value);
+			number_append_guid(out, number.value);
 		else
-			render_number(out, reading_of(number.value), 0);
+			number_append(out, reading_of(number.value), 0);
 	}
 	return count;
 }
@@ -172,21 +146,39 @@ static size_t add_keys(struct renderer *renderer, const void *row)
 	return n_labels;
 }
 
-static void build_series_start(struct renderer *renderer, const void *row, bool with_kind)
+/* Writes what all of the row's series start with. It ends where a member's own labels begin. */
+static void build_series_start(struct renderer *renderer, const void *row)
 {
 	const struct family *family = &renderer->family;
+	const struct member *member = family->members;
 	const struct syntax *syntax = renderer->syntax;
+	struct buffer *out = &renderer->series_start;
 	size_t count;
 
 	if (syntax->repeats_name)
-		buffer_puts(&renderer->series_start, family->name);
+		buffer_puts(out, family->name);
 	count = add_keys(renderer, row);
 	count = add_labels(renderer, family->labels, row, count);
-	if (with_kind)
-		open_label(syntax, &renderer->series_start, "type", !count);
+	if (member->n_labels)
+		open_label(syntax, out, member->labels[0].name, !count);
+	else if (count)
+		put_punctuation(out, &syntax->after_labels);
 	else
-		put_punctuation(&renderer->series_start,
-				count ? &syntax->after_labels : &syntax->no_labels);
+		put_punctuation(out, &syntax->no_labels);
+}
+
+/* All members of a family have the same labels, so the first one's name is written already. */
+static void add_member_labels(const struct syntax *syntax, struct buffer *out,
+			      const struct member *member)
+{
+	if (!member->n_labels)
+		return;
+	buffer_puts(out, member->labels[0].value);
+	for (size_t i = 1; i < member->n_labels; i++) {
+		open_label(syntax, out, member->labels[i].name, false);
+		buffer_puts(out, member->labels[i].value);
+	}
+	put_punctuation(out, &syntax->after_labels);
 }
 
 static void begin_series(struct renderer *renderer, struct buffer *out)
@@ -207,18 +199,19 @@ static void render_row(struct renderer *renderer, struct buffer *out, const void
 	     m++) {
 		struct reading reading = row_get(row, m->offset);
 
-		if (family->ceilings ? reading.state != READING_AT_CEILING :
-				       !reading_known(reading))
+		if (!reading_known(reading))
+			continue;
+		if (family->ceilings && reading.state != READING_AT_CEILING)
 			continue;
 		if (!renderer->series_start.length)
-			build_series_start(renderer, row, m->kind);
+			build_series_start(renderer, row);
 		begin_series(renderer, out);
 		buffer_add(out, renderer->series_start.data, renderer->series_start.length);
-		if (m->kind) {
-			buffer_puts(out, m->kind);
-			put_punctuation(out, &renderer->syntax->after_labels);
-		}
-		render_number(out, family->ceilings ? reading_of(1) : reading, family->decimals);
+		add_member_labels(renderer->syntax, out, m);
+		if (family->ceilings)
+			buffer_putc(out, '1');
+		else
+			number_append(out, reading, m->exponent);
 		put_punctuation(out, &renderer->syntax->after_value);
 	}
 }
@@ -250,11 +243,15 @@ static void render_next_row(struct renderer *renderer, struct buffer *out)
 
 static bool next_family(struct renderer *renderer)
 {
+	const struct table *table;
+
 	if (renderer->next_family == renderer->catalog->count)
 		return false;
 	renderer->pattern = &renderer->catalog->families[renderer->next_family++];
 	renderer->family = *renderer->pattern;
-	renderer->rest = snapshot_view(renderer->snapshot, renderer->pattern->table);
+	table = renderer->pattern->table;
+	if (!table->is_exported || table->is_exported(snapshot_config(renderer->snapshot)))
+		renderer->rest = snapshot_view(renderer->snapshot, table);
 	renderer->name = NULL;
 	renderer->skipping = false;
 	return true;

@@ -47,7 +47,7 @@ struct renderer {
 	struct family family;
 	const char *name; /* in a narrow table, the one that `family` stands for */
 	bool skipping, family_is_open, any_family, started;
-	struct buffer series_start;	      /* the current row's series, up to its `type` label */
+	struct buffer series_start;	      /* the current row's series, up to their own labels */
 	size_t place;			      /* of the current row in its family */
 	struct key_text key_texts[KEY_TEXTS]; /* by place */
 };
@@ -58,8 +58,5 @@ void renderer_release(struct renderer *renderer);
 
 /* Appends until `out` holds at least `enough` bytes. Returns false once there is no more. */
 bool renderer_fill(struct renderer *renderer, struct buffer *out, size_t enough);
-
-/* A reading's exact quantity, in decimal. */
-void render_number(struct buffer *out, struct reading reading, unsigned int decimals);
 
 #endif

@@ -4,8 +4,9 @@
 
 #include "checks/cables.h"
 #include "checks/ports.h"
-#include "runtime/health.h"
 #include "snapshot/node_names.h"
+#include "snapshot/own_tables.h"
+#include "text.h"
 
 #define MOST_CABLES 10
 #define MOST_OWNERS 10
@@ -74,10 +75,11 @@ void sheet_of_ports(struct sheet *sheet, const struct snapshot *snapshot)
 	begin(sheet, "Ports", "Port|Link layer|State|Physical|Rate|LID|SM LID|Interface");
 	FOR_EACH_ROW(port_row, port, snapshot_view(snapshot, &port_table)) {
 		port_cell(sheet, port->device, port->port);
-		if (text_equal(port->function, "physical"))
-			cell(sheet, "%s", port->link_layer);
+		if (port->function == FUNCTION_PHYSICAL)
+			cell(sheet, "%s", link_layer_names[port->link_layer]);
 		else
-			cell(sheet, "%s (%s)", port->link_layer, port->function);
+			cell(sheet, "%s (%s)", link_layer_names[port->link_layer],
+			     function_names[port->function]);
 		cell(sheet, "%s", port_state_name(port->link.state));
 		cell(sheet, "%s", physical_state_name(port->link.physical_state));
 		rate_cell(sheet, &port->link);
@@ -105,8 +107,7 @@ void sheet_of_managers(struct sheet *sheet, const struct snapshot *snapshot)
 	FOR_EACH_ROW(sm_row, sm, managers) {
 		if (was_listed(managers, sm))
 			continue;
-		cell(sheet, "%s",
-		     node_name(snapshot_config(snapshot), sm->node_guid, sm->node_desc));
+		cell(sheet, "%s", node_name(snapshot, sm->node_guid, sm->node_desc));
 		cell(sheet, "%s",
 		     reading_is(sm->responding, 0) ? "not answering" : sm_state_name(sm->state));
 		number_cell(sheet, sm->priority);
@@ -128,7 +129,7 @@ void sheet_of_cables(struct sheet *sheet, const struct snapshot *snapshot)
 
 	begin(sheet, "Worst cables", "From|To|Link|Errors at both ends, since the last reset");
 	for (size_t i = 0; i < count; i++) {
-		cable_name_ends(snapshot_config(snapshot), worst[i], near, far);
+		cable_name_ends(snapshot, worst[i], near, far);
 		cell(sheet, "%s", near);
 		cell(sheet, "%s", far);
 		if (cable_is_degraded(worst[i]))
@@ -179,9 +180,9 @@ static int compare_holdings(const void *a, const void *b)
 {
 	const struct workload_row *left = *(const void *const *)a, *right = *(const void *const *)b;
 
-	return left->count.value != right->count.value ?
-		       compare_numbers(right->count.value, left->count.value) :
-		       table_compare_rows(&workload_table, left, right);
+	if (left->count.value != right->count.value)
+		return compare_numbers(right->count.value, left->count.value);
+	return table_compare_rows(&workload_table, left, right);
 }
 
 /* The kernel's own few are on every device, and are no news. */
@@ -219,7 +220,8 @@ static void add_collector(struct sheet *sheet, const struct snapshot *snapshot, 
 	FOR_EACH_ROW(job_row, job, jobs) {
 		good += job->success.value;
 		microseconds += job->duration.value;
-		failed = failed || job->success.value ? failed : job;
+		if (!failed && !job->success.value)
+			failed = job;
 	}
 	cell(sheet, "%s", name);
 	cell(sheet, "%" PRIu64 " of %zu", good, jobs.count);

@@ -91,9 +91,10 @@ static void add_advice(struct buffer *out, const struct finding_row *finding)
 
 static void add_finding(struct buffer *out, const struct finding_row *finding)
 {
-	buffer_printf(
-		out, "<details class=\"note %s\"%s><summary><b>%s</b> %s: ", finding->severity,
-		finding->level > SEVERITY_INFO ? " open" : "", finding->severity, finding->check);
+	buffer_printf(out, "<details class=\"note %s\"%s><summary><b>%s</b> %s: ",
+		      severity_names[finding->severity],
+		      finding->severity > SEVERITY_INFO ? " open" : "",
+		      severity_names[finding->severity], finding->check);
 	text_escape(out, TEXT_HTML, finding->summary);
 	buffer_puts(out, "</summary><dl>");
 	add_field(out, "Evidence", finding->evidence);

@@ -141,10 +141,22 @@ int result_decode(struct result *result)
 	return used == reply->length ? 0 : -EBADMSG;
 }
 
-struct result *result_hold(struct result *result)
+static void drop_for_snapshot(void *result)
 {
+	result_drop(result);
+}
+
+void result_add_to(struct result *result, struct snapshot *snapshot)
+{
+	const struct reply *reply = &result->reply;
+	const struct table *const *tables = collectors[reply->step.collector]->tables;
+
 	result->references++;
-	return result;
+	snapshot_on_free(snapshot, drop_for_snapshot, result);
+	for (size_t i = 0; i < MAX_TABLES && tables[i]; i++) {
+		if (reply->n_rows[i])
+			snapshot_borrow(snapshot, tables[i], result->rows[i], reply->n_rows[i]);
+	}
 }
 
 void result_drop(struct result *result)

@@ -7,6 +7,7 @@
 
 #include "collector.h"
 #include "runtime/outbox.h"
+#include "snapshot/snapshot.h"
 
 #define ALL_PORTS (-2)
 
@@ -84,7 +85,9 @@ struct result *result_new(uint64_t length);
 /* Checks and cleans a result whose bytes have all arrived. Returns 0 or -EBADMSG. */
 int result_decode(struct result *result);
 
-struct result *result_hold(struct result *result);
+/* Adds the rows to the snapshot, which keeps the result alive. */
+void result_add_to(struct result *result, struct snapshot *snapshot);
+
 void result_drop(struct result *result);
 
 #endif

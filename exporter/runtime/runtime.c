@@ -5,7 +5,6 @@
 #include <sys/signalfd.h>
 #include <unistd.h>
 
-#include "checks/check.h"
 #include "log.h"
 #include "runtime/health.h"
 
@@ -91,9 +90,10 @@ static void add_job_list(struct snapshot *snapshot, const struct job_list *list,
 		const struct job *job = i ? &list->jobs[i - 1] : &list->listing;
 
 		if (job_list_is_fresh(list, job, moment->first_round, moment->now))
-			snapshot_add_result(snapshot, job->result);
+			result_add_to(job->result, snapshot);
 	}
 	health_add_collector(snapshot_own_rows(snapshot), list, moment);
+	health_add_subnets(snapshot_own_rows(snapshot), list, snapshot_config(snapshot));
 }
 
 struct snapshot *runtime_snapshot(struct runtime *runtime, const struct demand *demand)
@@ -113,7 +113,6 @@ struct snapshot *runtime_snapshot(struct runtime *runtime, const struct demand *
 	health_add_process(snapshot_own_rows(snapshot),
 			   options->command == COMMAND_SERVE ? &usage : NULL, runtime->started_at);
 	snapshot_seal(snapshot);
-	checks_run(snapshot);
 	return snapshot;
 }
 

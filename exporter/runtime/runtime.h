@@ -31,7 +31,7 @@ void runtime_wait(struct runtime *runtime);
 struct demand runtime_demand(struct runtime *runtime, uint32_t wanted);
 bool runtime_ready(const struct runtime *runtime, const struct demand *demand);
 
-/* What there is for the demand now, with the exporter's health and the findings. */
+/* What there is for the demand now, with the exporter's health. */
 struct snapshot *runtime_snapshot(struct runtime *runtime, const struct demand *demand);
 
 /* Runs every enabled collector once. Returns NULL, having said why, if it could not. */

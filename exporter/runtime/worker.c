@@ -119,9 +119,9 @@ static void perform(struct worker *worker, const struct step *step, int64_t now)
 	output_clear(&worker->output);
 	worker->context.deadline = now + worker->options->collectors[step->collector].timeout;
 	if (step->kind == STEP_LIST)
-		collector->list(&worker->context, &worker->output);
+		collector_list(collector, &worker->context, &worker->output);
 	else if (step->kind == STEP_JOB)
-		collector->collect(&worker->context, &step->target, &worker->output);
+		collector_collect(collector, &worker->context, &step->target, &worker->output);
 }
 
 static bool is_dismissed(void)

@@ -4,10 +4,10 @@
 #include <iconv.h>
 #include <stdlib.h>
 
+#include "snapshot/own_tables.h"
 #include "text.h"
 
 #define MAX_FILE_SIZE (64 << 20)
-#define MAX_NAME_LENGTH 255
 #define NO_BREAK_SPACE "\xc2\xa0"
 
 struct node_name {
@@ -61,7 +61,7 @@ static const char *parse_name(char *text, const char **name)
 	*end = '\0';
 	text_trim(text);
 	*name = text;
-	if (strlen(text) > MAX_NAME_LENGTH)
+	if (strlen(text) > MAX_NODE_NAME_LENGTH)
 		return "the name is longer than 255 bytes";
 	return *text ? NULL : "the GUID has no name";
 }
@@ -180,14 +180,28 @@ bool node_names_load(struct config *config, struct buffer *error)
 	return true;
 }
 
-const char *node_name(const struct config *config, struct reading guid, const char *description)
+const char *node_names_find(const struct node_names *names, uint64_t guid)
 {
-	const struct node_names *names = config->node_names;
-	const struct node_name key = { .guid = guid.value }, *found;
+	const struct node_name key = { .guid = guid }, *found;
 
-	if (!names || !reading_known(guid))
-		return description;
+	if (!names)
+		return NULL;
 	found = search(&key, names->entries.data, BUFFER_COUNT(&names->entries, struct node_name),
 		       sizeof(key), compare_guids);
-	return found ? found->name : description;
+	return found ? found->name : NULL;
+}
+
+const char *node_name(const struct snapshot *snapshot, struct reading guid, const char *description)
+{
+	const char *name = node_names_find(snapshot_config(snapshot)->node_names, guid.value);
+	const struct node_name_row *saved;
+	struct node_name_row like;
+
+	if (!reading_known(guid))
+		return description;
+	if (name)
+		return name;
+	like.node_guid = guid;
+	saved = snapshot_find(snapshot, &node_name_table, &like);
+	return saved ? saved->name : description;
 }

@@ -2,8 +2,7 @@
 #ifndef SNAPSHOT_NODE_NAMES_H
 #define SNAPSHOT_NODE_NAMES_H
 
-#include "config.h"
-#include "table.h"
+#include "snapshot/snapshot.h"
 
 struct node_names;
 
@@ -15,7 +14,14 @@ bool node_names_load(struct config *config, struct buffer *error);
 
 void node_names_free(struct node_names *names);
 
-/* The map's name for the node, or else its description. It is good until the next load. */
-const char *node_name(const struct config *config, struct reading guid, const char *description);
+/* The map's name for the node, or NULL. `names` may be NULL too. */
+const char *node_names_find(const struct node_names *names, uint64_t guid);
+
+/*
+ * The node's name in the map or in the report, or else its description. It is good until the next
+ * load.
+ */
+const char *node_name(const struct snapshot *snapshot, struct reading guid,
+		      const char *description);
 
 #endif

@@ -8,14 +8,20 @@ static size_t merge(const struct table *table, const void **to, const void **lef
 {
 	size_t count = 0, l = 0, r = 0;
 
-	while (l < n_left || r < n_right) {
-		int difference = l == n_left ? 1 : -1;
+	while (l < n_left && r < n_right) {
+		int difference = table_compare_rows(table, left[l], right[r]);
 
-		if (l < n_left && r < n_right)
-			difference = table_compare_rows(table, left[l], right[r]);
-		to[count++] = difference <= 0 ? left[l++] : right[r++];
-		r += !difference;
+		if (difference <= 0)
+			to[count++] = left[l++];
+		else
+			to[count++] = right[r++];
+		if (difference == 0)
+			r++;
 	}
+	while (l < n_left)
+		to[count++] = left[l++];
+	while (r < n_right)
+		to[count++] = right[r++];
 	return count;
 }
 
@@ -36,6 +42,9 @@ static size_t sort_unique(const struct table *table, const void **rows, const vo
 	return count;
 }
 
+/* Finding a name's group takes a search through them all. No set of drivers has this many. */
+#define MOST_GROUPS 1024
+
 struct name_group {
 	const char *name;
 	size_t count, start;
@@ -53,7 +62,8 @@ static size_t find_group(struct buffer *groups, const char *name, size_t guess)
 	size_t count = BUFFER_COUNT(groups, struct name_group);
 
 	for (size_t i = 0; i < count; i++, guess++) {
-		guess = guess < count ? guess : 0;
+		if (guess >= count)
+			guess = 0;
 		if (!strcmp(BUFFER_ITEMS(groups, struct name_group)[guess].name, name))
 			return guess;
 	}
@@ -61,31 +71,53 @@ static size_t find_group(struct buffer *groups, const char *name, size_t guess)
 	return count;
 }
 
+/* Counts the rows of each name, and notes each row's group. False if there are too many names. */
+static bool find_groups(const struct label *name, const void **rows, size_t count,
+			struct buffer *groups, size_t *group_of)
+{
+	size_t guess = 0;
+
+	for (size_t i = 0; i < count; i++) {
+		group_of[i] = find_group(groups, row_text(rows[i], name), guess);
+		if (group_of[i] >= MOST_GROUPS)
+			return false;
+		BUFFER_ITEMS(groups, struct name_group)[group_of[i]].count++;
+		guess = group_of[i] + 1;
+	}
+	return true;
+}
+
+/* Gives each group its start, in the order of their names. */
+static void place_groups(struct name_group *groups, size_t n_groups)
+{
+	struct name_group **by_name = xcalloc(n_groups, sizeof(struct name_group *));
+	size_t start = 0;
+
+	for (size_t i = 0; i < n_groups; i++)
+		by_name[i] = &groups[i];
+	sort(by_name, n_groups, sizeof(struct name_group *), compare_groups);
+	for (size_t i = 0; i < n_groups; i++) {
+		by_name[i]->start = start;
+		start += by_name[i]->count;
+	}
+	free(by_name);
+}
+
 /* A counting sort by metric name. It keeps the devices' order, so the merge has nothing to do. */
 static void group_by_name(const struct label *name, const void **rows, const void **spare,
 			  size_t count)
 {
-	size_t *group_of = xrealloc(NULL, count, sizeof(*group_of)), n_groups, start = 0;
-	struct name_group *groups, **by_name;
+	size_t *group_of = xrealloc(NULL, count, sizeof(*group_of));
 	struct buffer found = { 0 };
 
-	for (size_t i = 0; i < count; i++) {
-		group_of[i] =
-			find_group(&found, row_text(rows[i], name), i ? group_of[i - 1] + 1 : 0);
-		BUFFER_ITEMS(&found, struct name_group)[group_of[i]].count++;
+	if (find_groups(name, rows, count, &found, group_of)) {
+		struct name_group *groups = BUFFER_ITEMS(&found, struct name_group);
+
+		place_groups(groups, BUFFER_COUNT(&found, struct name_group));
+		for (size_t i = 0; i < count; i++)
+			spare[groups[group_of[i]].start++] = rows[i];
+		memcpy(rows, spare, count * sizeof(*rows));
 	}
-	groups = BUFFER_ITEMS(&found, struct name_group);
-	n_groups = BUFFER_COUNT(&found, struct name_group);
-	by_name = xcalloc(n_groups, sizeof(struct name_group *));
-	for (size_t i = 0; i < n_groups; i++)
-		by_name[i] = &groups[i];
-	sort(by_name, n_groups, sizeof(struct name_group *), compare_groups);
-	for (size_t i = 0; i < n_groups; start += by_name[i++]->count)
-		by_name[i]->start = start;
-	for (size_t i = 0; i < count; i++)
-		spare[groups[group_of[i]].start++] = rows[i];
-	memcpy(rows, spare, count * sizeof(*rows));
-	free(by_name);
 	free(group_of);
 	buffer_free(&found);
 }

@@ -5,19 +5,25 @@
 
 #include "snapshot/row_order.h"
 
-#define MAX_SECTIONS 48
+#define MAX_SECTIONS 96
 
 struct section {
 	const struct table *table;
 	struct buffer rows; /* const void * */
+	struct gap gap;
 	bool sealed;
+};
+
+struct loan {
+	void (*release)(void *memory);
+	void *memory;
 };
 
 struct snapshot {
 	const struct config *config;
-	struct buffer results; /* struct result * */
+	struct buffer loans; /* struct loan */
 	struct rows own;
-	struct section sections[MAX_SECTIONS];
+	struct section sections[MAX_SECTIONS]; /* the first unused one ends them */
 };
 
 struct snapshot *snapshot_new(const struct config *config)
@@ -32,11 +38,14 @@ void snapshot_free(struct snapshot *snapshot)
 {
 	if (!snapshot)
 		return;
-	for (size_t i = 0; i < BUFFER_COUNT(&snapshot->results, struct result *); i++)
-		result_drop(BUFFER_ITEMS(&snapshot->results, struct result *)[i]);
-	for (size_t i = 0; i < MAX_SECTIONS; i++)
-		buffer_free(&snapshot->sections[i].rows);
-	buffer_free(&snapshot->results);
+	for (size_t i = 0; i < BUFFER_COUNT(&snapshot->loans, struct loan); i++) {
+		const struct loan *loan = &BUFFER_ITEMS(&snapshot->loans, struct loan)[i];
+
+		loan->release(loan->memory);
+	}
+	for (struct section *section = snapshot->sections; section->table; section++)
+		buffer_free(&section->rows);
+	buffer_free(&snapshot->loans);
 	rows_free(&snapshot->own);
 	free(snapshot);
 }
@@ -51,42 +60,43 @@ struct rows *snapshot_own_rows(struct snapshot *snapshot)
 	return &snapshot->own;
 }
 
-/* The table's section, or the first unused one. */
+/* The place of the table's section, or of the first unused one. */
 static size_t section_index(const struct snapshot *snapshot, const struct table *table)
 {
 	size_t i = 0;
 
-	while (snapshot->sections[i].table && snapshot->sections[i].table != table) {
+	while (snapshot->sections[i].table && snapshot->sections[i].table != table)
 		i++;
-		assert(i < MAX_SECTIONS);
-	}
 	return i;
 }
 
-static void add_rows(struct snapshot *snapshot, const struct table *table, const char *rows,
+static struct section *open_section(struct snapshot *snapshot, const struct table *table)
+{
+	size_t i = section_index(snapshot, table);
+
+	assert(i + 1 < MAX_SECTIONS);
+	snapshot->sections[i].table = table;
+	return &snapshot->sections[i];
+}
+
+void snapshot_borrow(struct snapshot *snapshot, const struct table *table, const void *rows,
 		     size_t count)
 {
-	struct section *section = &snapshot->sections[section_index(snapshot, table)];
+	struct section *section = open_section(snapshot, table);
 
-	section->table = table;
+	assert(!section->sealed);
 	for (size_t i = 0; i < count; i++) {
-		const void *row = rows + i * table->row_size;
+		const void *row = (const char *)rows + i * table->row_size;
 
 		buffer_add(&section->rows, &row, sizeof(row));
 	}
 }
 
-void snapshot_add_result(struct snapshot *snapshot, struct result *result)
+void snapshot_on_free(struct snapshot *snapshot, void (*release)(void *memory), void *memory)
 {
-	const struct reply *reply = &result->reply;
+	struct loan loan = { release, memory };
 
-	*(struct result **)buffer_push(&snapshot->results, sizeof(struct result *)) =
-		result_hold(result);
-	for (size_t i = 0; i < MAX_TABLES; i++) {
-		if (reply->n_rows[i])
-			add_rows(snapshot, collectors[reply->step.collector]->tables[i],
-				 result->rows[i], reply->n_rows[i]);
-	}
+	buffer_add(&snapshot->loans, &loan, sizeof(loan));
 }
 
 static void seal_section(struct section *section)
@@ -104,15 +114,25 @@ void snapshot_seal(struct snapshot *snapshot)
 		const struct table *table = snapshot->own.tables[i];
 		struct buffer *rows = &snapshot->own.data[i];
 
-		if (snapshot->sections[section_index(snapshot, table)].sealed)
+		if (open_section(snapshot, table)->sealed)
 			continue;
 		table_clean_rows(table, rows->data, rows->length / table->row_size);
-		add_rows(snapshot, table, rows->data, rows->length / table->row_size);
+		snapshot_borrow(snapshot, table, rows->data, rows->length / table->row_size);
 	}
 	for (struct section *section = snapshot->sections; section->table; section++) {
-		if (!section->sealed)
+		if (!section->sealed && section->rows.length)
 			seal_section(section);
 	}
+}
+
+void snapshot_set_gap(struct snapshot *snapshot, const struct table *table, struct gap gap)
+{
+	open_section(snapshot, table)->gap = gap;
+}
+
+struct gap snapshot_gap(const struct snapshot *snapshot, const struct table *table)
+{
+	return snapshot->sections[section_index(snapshot, table)].gap;
 }
 
 struct view snapshot_view(const struct snapshot *snapshot, const struct table *table)
@@ -124,23 +144,32 @@ struct view snapshot_view(const struct snapshot *snapshot, const struct table *t
 
 typedef int (*row_comparison)(const struct table *table, const void *row, const void *key);
 
-static struct view equal_range(const struct snapshot *snapshot, const struct table *table,
-			       row_comparison compare, const void *key)
+/* How many of the rows compare with the key as less than `limit`. */
+static size_t count_below(struct view view, const struct table *table, row_comparison compare,
+			  const void *key, int limit)
 {
-	struct view view = snapshot_view(snapshot, table);
 	size_t low = 0, high = view.count;
 
 	while (low < high) {
 		size_t middle = low + (high - low) / 2;
 
-		if (compare(table, view.rows[middle], key) < 0)
+		if (compare(table, view.rows[middle], key) < limit)
 			low = middle + 1;
 		else
 			high = middle;
 	}
-	while (high < view.count && !compare(table, view.rows[high], key))
-		high++;
-	return (struct view){ high > low ? view.rows + low : NULL, high - low };
+	return low;
+}
+
+static struct view equal_range(struct view view, const struct table *table, row_comparison compare,
+			       const void *key)
+{
+	size_t start = count_below(view, table, compare, key, 0);
+
+	if (start == view.count || compare(table, view.rows[start], key))
+		return (struct view){ 0 };
+	return (struct view){ view.rows + start,
+			      count_below(view, table, compare, key, 1) - start };
 }
 
 static int compare_first_key(const struct table *table, const void *row, const void *text)
@@ -153,13 +182,33 @@ static int compare_first_key(const struct table *table, const void *row, const v
 struct view snapshot_select(const struct snapshot *snapshot, const struct table *table,
 			    const char *text)
 {
-	return equal_range(snapshot, table, compare_first_key, text);
+	return equal_range(snapshot_view(snapshot, table), table, compare_first_key, text);
+}
+
+static int compare_second_key(const struct table *table, const void *row, const void *port)
+{
+	int32_t own = row_index(row, &table->keys[1]), wanted = *(const int32_t *)port;
+
+	if (own == wanted)
+		return 0;
+	return own < wanted ? -1 : 1;
+}
+
+struct view snapshot_select_port(const struct snapshot *snapshot, const struct table *table,
+				 const char *device, int32_t port)
+{
+	assert(!table->metric_name && table->keys[1].kind == LABEL_INDEX);
+	return equal_range(snapshot_select(snapshot, table, device), table, compare_second_key,
+			   &port);
 }
 
 const void *snapshot_find(const struct snapshot *snapshot, const struct table *table,
 			  const void *like)
 {
-	struct view view = equal_range(snapshot, table, table_compare_rows, like);
+	struct view view = snapshot_view(snapshot, table);
+	size_t place = count_below(view, table, table_compare_rows, like, 0);
 
-	return view.rows ? view.rows[0] : NULL;
+	if (place == view.count || table_compare_rows(table, view.rows[place], like))
+		return NULL;
+	return view.rows[place];
 }

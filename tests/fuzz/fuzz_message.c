@@ -4,6 +4,7 @@
  */
 #include "checks/check.h"
 #include "fuzz.h"
+#include "runtime/message.h"
 
 static struct result *sound_reply(struct input *input)
 {
@@ -39,7 +40,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	struct input input = { data, size };
 	uint8_t switches = input_byte(&input);
-	const struct config config = { .compat = switches & 1, .diagnosing = switches & 2 };
+	const struct config config = { .compat = switches & 1,
+				       .diagnosing = switches & 2,
+				       .export_workloads = true };
 	struct result *result = sound_reply(&input);
 	bool edited = input.size;
 
@@ -50,7 +53,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	} else {
 		struct snapshot *snapshot = snapshot_new(&config);
 
-		snapshot_add_result(snapshot, result);
+		result_add_to(result, snapshot);
 		snapshot_seal(snapshot);
 		checks_run(snapshot);
 		check_rendering(snapshot);

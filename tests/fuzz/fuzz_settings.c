@@ -57,9 +57,9 @@ static void check_map(struct input input)
 
 	assert(config.node_names ? !error.length : text_starts(buffer_string(&error), "line "));
 	for (uint64_t guid = 0; guid < 16; guid++) {
-		const char *name = node_name(&config, reading_of(guid), "its own");
+		const char *name = node_names_find(config.node_names, guid);
 
-		assert(name[0] && strlen(name) <= 255 && !strpbrk(name, "\r\n"));
+		assert(!name || (name[0] && strlen(name) <= 255 && !strpbrk(name, "\r\n")));
 	}
 	node_names_free(config.node_names);
 	buffer_free(&error);

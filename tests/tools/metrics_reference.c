@@ -26,17 +26,40 @@ static void print_labels(const struct label *label)
 		printf(label->optional ? "[`%s`] " : "`%s` ", label->name);
 }
 
+/* The values that the family's members give one of their own labels, each once. */
+static void print_values(const struct family *family, size_t label)
+{
+	const char *name = family->members[0].labels[label].name;
+
+	if (text_equal(name, "type"))
+		printf(" Types: ");
+	else
+		printf(" Values of `%s`: ", name);
+	for (size_t i = 0; i < family->n_members; i++) {
+		const char *value = family->members[i].labels[label].value;
+		size_t first = 0;
+
+		while (!text_equal(family->members[first].labels[label].value, value))
+			first++;
+		if (first == i)
+			printf("%s`%s`", i ? ", " : "", value);
+	}
+	printf(".");
+}
+
 static void print_family(const struct family *family)
 {
-	bool kinds = family->members[0].kind;
+	const struct member *member = family->members;
 
 	printf("| `%s` | %s | ", family->name, metric_type_name(family->type));
 	print_labels(family->table->keys);
 	print_labels(family->labels);
-	printf("%s| %s", kinds ? "`type` " : "", family->help);
-	for (size_t i = 0; kinds && i < family->n_members; i++)
-		printf("%s`%s`", i ? ", " : " Types: ", family->members[i].kind);
-	printf("%s |\n", kinds ? "." : "");
+	for (size_t i = 0; i < member->n_labels; i++)
+		printf("`%s` ", member->labels[i].name);
+	printf("| %s", family->help);
+	for (size_t i = 0; i < member->n_labels; i++)
+		print_values(family, i);
+	printf(" |\n");
 }
 
 static void print_collectors(const struct catalog *catalog)

@@ -45,17 +45,29 @@ TEST(help_texts_need_no_escaping)
 	}
 }
 
-TEST(the_members_of_a_family_have_different_types)
+/* Fails unless the two have the same labels. */
+static bool have_same_values(const struct family *family, const struct member *a,
+			     const struct member *b)
+{
+	bool same = true;
+
+	ck_assert_msg(a->n_labels == b->n_labels, "%s", family->name);
+	for (size_t i = 0; i < a->n_labels; i++) {
+		ck_assert_str_eq(a->labels[i].name, b->labels[i].name);
+		if (!text_equal(a->labels[i].value, b->labels[i].value))
+			same = false;
+	}
+	return same;
+}
+
+TEST(the_members_of_a_family_have_the_same_labels_with_different_values)
 {
 	for (const struct family *family = first_family(); family < end; family++) {
 		for (size_t i = 1; i < family->n_members; i++) {
-			for (size_t other = 0; other < i; other++) {
-				ck_assert_msg(family->members[other].kind &&
-						      family->members[i].kind,
+			for (size_t other = 0; other < i; other++)
+				ck_assert_msg(!have_same_values(family, &family->members[other],
+								&family->members[i]),
 					      "%s", family->name);
-				ck_assert_str_ne(family->members[other].kind,
-						 family->members[i].kind);
-			}
 		}
 	}
 }
@@ -65,25 +77,25 @@ static void add_label_names(struct buffer *seen, const struct family *family,
 			    const struct label *label)
 {
 	for (; label && label->name; label++) {
-		size_t size = label->kind == LABEL_INDEX ? sizeof(int32_t) : sizeof(struct reading);
 		char word[64];
 
 		TEXT_FORMAT(word, " %s ", label->name);
 		ck_assert_msg(!strstr(buffer_string(seen), word), "%s repeats%s", family->name,
 			      word);
-		ck_assert_msg(label->kind == LABEL_TEXT || label->size == size,
-			      "the field of%sin %s has another type", word, family->name);
+		ck_assert_msg(label->kind != LABEL_FLAG, "%s has a flag for a label", family->name);
 		buffer_puts(seen, word);
 	}
 }
 
-TEST(labels_are_distinct_and_fit_their_fields)
+TEST(labels_are_distinct)
 {
 	for (const struct family *family = first_family(); family < end; family++) {
 		LOCAL_BUFFER(seen);
 
-		/* Prometheus sets the first two itself. */
-		buffer_printf(&seen, " job instance %s ", family->members[0].kind ? "type" : "");
+		/* Prometheus sets these two itself. */
+		buffer_puts(&seen, " job instance ");
+		for (size_t i = 0; i < family->members[0].n_labels; i++)
+			buffer_printf(&seen, " %s ", family->members[0].labels[i].name);
 		add_label_names(&seen, family, family->table->keys);
 		add_label_names(&seen, family, family->labels);
 	}

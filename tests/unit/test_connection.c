@@ -192,7 +192,7 @@ TEST(a_missing_netlink_is_given_as_the_reason)
 
 static void add_workloads(void)
 {
-	run.config.workloads = true;
+	run.config.workloads = run.config.export_workloads = true;
 	put_in_cgroup(7, "0::/slurm/job_17/step_0\n");
 	put_in_cgroup(8, "0::/slurm/job_17/step_1\n");
 	put_in_cgroup(9, "0::/system.slice/store.service\n");
@@ -232,7 +232,7 @@ TEST_TIMES(a_cgroup_limit_reaches_the_checks_always_and_the_metrics_on_request, 
 {
 	const struct workload_row *row;
 
-	run.config.workloads = _i;
+	run.config.workloads = run.config.export_workloads = _i;
 	put_in_cgroup(7, "0::/store.service\n");
 	scratch_write("hca hca_handle=max hca_object=20 \n", "fs/cgroup/store.service/rdma.max");
 	scratch_write("hca hca_handle=1 hca_object=19 \n", "fs/cgroup/store.service/rdma.current");
@@ -253,7 +253,7 @@ static uint32_t failed_queue_pairs(void)
 
 	run_collector("connection");
 	FOR_EACH_ROW(qp_error_row, row, snapshot_view(run.snapshot, &qp_error_table))
-		count += row->count;
+		count += row->count.value;
 	return count;
 }
 

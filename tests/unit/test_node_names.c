@@ -5,9 +5,18 @@
 static struct config config;
 static struct buffer error;
 
+static const char *name_with_map(struct reading guid)
+{
+	struct snapshot *snapshot = snapshot_new(&config);
+	const char *name = node_name(snapshot, guid, "its own");
+
+	snapshot_free(snapshot);
+	return name;
+}
+
 static const char *name_of(uint64_t guid)
 {
-	return node_name(&config, reading_of(guid), "its own");
+	return name_with_map(reading_of(guid));
 }
 
 /* Each names node 0xab. */
@@ -69,7 +78,7 @@ TEST(an_unknown_guid_is_not_taken_for_zero)
 {
 	config.node_names = node_names_parse(BYTES("0x0 zero"), &error);
 	ck_assert_str_eq(name_of(0), "zero");
-	ck_assert_str_eq(node_name(&config, (struct reading){ 0 }, "its own"), "its own");
+	ck_assert_str_eq(name_with_map((struct reading){ 0 }), "its own");
 }
 
 TEST(a_reload_replaces_the_names_unless_it_fails)

@@ -1,3 +1,4 @@
+#include "number.h"
 #include "rows.h"
 #include "snapshot/node_names.h"
 #include "support/exposition.h"
@@ -58,7 +59,8 @@ static void add_hw_counter(const char *device, const char *name, uint64_t value)
 
 static const struct {
 	uint64_t value;
-	unsigned int shift, decimals;
+	unsigned int shift;
+	int exponent;
 	const char *text;
 } numbers[] = {
 	{ 0, 0, 0, "0" },
@@ -67,17 +69,21 @@ static const struct {
 	{ UINT64_C(1) << 62, 2, 0, "18446744073709551616" },
 	{ UINT64_MAX, 2, 0, "73786976294838206460" },
 	{ UINT64_MAX, 3, 0, "147573952589676412920" },
-	{ 0, 0, 3, "0.000" },
-	{ 42, 0, 6, "0.000042" },
-	{ 1700000000123, 0, 3, "1700000000.123" },
+	{ 0, 0, -3, "0.000" },
+	{ 42, 0, -6, "0.000042" },
+	{ 1700000000123, 0, -3, "1700000000.123" },
+	{ 25, 0, 6, "25000000" },
+	{ 0, 0, 6, "0" },
+	{ UINT64_MAX, MAX_SHIFT, MAX_EXPONENT,
+	  "170141183460469231722463931679029329920000000000000000000" },
 };
 
 TEST_EACH(numbers_print_exactly, numbers)
 {
 	LOCAL_BUFFER(out);
 
-	render_number(&out, reading_of_counter(numbers[_i].value, 64, numbers[_i].shift),
-		      numbers[_i].decimals);
+	number_append(&out, reading_of_counter(numbers[_i].value, 64, numbers[_i].shift),
+		      numbers[_i].exponent);
 	ck_assert_str_eq(buffer_string(&out), numbers[_i].text);
 }
 

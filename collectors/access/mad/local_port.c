@@ -53,8 +53,8 @@ static void forget_unlisted(struct buffer *known, const struct buffer *targets)
  */
 static bool is_candidate(const struct device_row *identity)
 {
-	return !identity_is_omni_path(identity) && !text_equal(identity->function, "virtual") &&
-	       !text_equal(identity->function, "smi");
+	return !identity_is_omni_path(identity) && identity->function != FUNCTION_VIRTUAL &&
+	       identity->function != FUNCTION_SMI;
 }
 
 void local_ports_list(struct context *context, struct output *output)

@@ -194,23 +194,17 @@ void cgroup_find_limits(const struct config *config, const char *text, const cha
 	buffer_free(&current);
 }
 
-void describe_thread(const struct config *config, uint32_t thread, char *text, size_t size)
+struct thread_owner cgroup_owner(const struct config *config, uint32_t thread,
+				 const struct thread_status *status)
 {
-	char cgroups[CGROUP_TEXT_SIZE], where[WORKLOAD_SIZE + 16] = "";
-	struct thread_status status;
+	struct thread_owner owner = { .process = reading_of(status->process) };
+	char cgroups[CGROUP_TEXT_SIZE];
 	struct workload workload;
 
-	if (!thread || !thread_read_status(config, thread, &status)) {
-		text_copy(text, size, "a thread that has ended, or cannot be seen from here");
-		return;
-	}
 	cgroup_read(config, thread, cgroups);
 	workload = cgroup_workload(cgroups);
-	if (workload.name[0])
-		TEXT_FORMAT(where, ", %s %s",
-			    text_equal(workload.kind, "slurm") ? "Slurm job" :
-			    text_equal(workload.kind, "pod")   ? "pod" :
-								 "unit",
-			    workload.name);
-	text_format(text, size, "%s (pid %u%s)", status.name, status.process, where);
+	TEXT_COPY(owner.command, status->name);
+	TEXT_COPY(owner.kind, workload.kind);
+	TEXT_COPY(owner.workload, workload.name);
+	return owner;
 }

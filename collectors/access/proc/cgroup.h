@@ -2,6 +2,7 @@
 #ifndef ACCESS_PROC_CGROUP_H
 #define ACCESS_PROC_CGROUP_H
 
+#include "access/proc/thread.h"
 #include "rows.h"
 
 #define CGROUP_TEXT_SIZE 4096
@@ -43,7 +44,8 @@ void cgroup_find_limits(const struct config *config, const char *text, const cha
 /* One figure of rdma.max or rdma.current. Absent for "max". */
 struct reading cgroup_rdma_value(const char *file_text, const char *device, const char *resource);
 
-/* For people: "ib_write_bw (pid 4242, Slurm job 17)". */
-void describe_thread(const struct config *config, uint32_t thread, char *text, size_t size);
+/* The program, process and workload of the thread that has this status. */
+struct thread_owner cgroup_owner(const struct config *config, uint32_t thread,
+				 const struct thread_status *status);
 
 #endif

@@ -58,17 +58,17 @@ static bool is_software(const char *path)
 	return strstr(target, "/virtual/") || file_exists("%s/parent", path);
 }
 
-static const char *function_of(const char *path, const char *name)
+static enum function function_of(const char *path, const char *name)
 {
 	char target[PATH_MAX];
 
 	if (is_software(path))
-		return "software";
+		return FUNCTION_SOFTWARE;
 	if (identity_is_smi(name))
-		return "smi";
+		return FUNCTION_SMI;
 	if (!link_target(target, sizeof(target), "%s/device/physfn", path))
-		return "virtual";
-	return "physical";
+		return FUNCTION_VIRTUAL;
+	return FUNCTION_PHYSICAL;
 }
 
 uint32_t identity_read(struct device_row *row, const char *path, const char *name)
@@ -89,7 +89,7 @@ uint32_t identity_read(struct device_row *row, const char *path, const char *nam
 	link_target(target, sizeof(target), "%s/device/driver", path);
 	TEXT_COPY(row->driver, basename(target));
 	find_pci_address(row, path);
-	TEXT_COPY(row->function, function_of(path, name));
+	row->function = function_of(path, name);
 	return errors;
 }
 
@@ -111,7 +111,7 @@ bool identity_is_management(const struct device_row *row, const char *path)
 	int slot_length = (int)strlen(row->pci_address) - 1;
 	char function[PATH_MAX];
 
-	if (!text_equal(row->function, "physical"))
+	if (row->function != FUNCTION_PHYSICAL)
 		return false;
 	TEXT_FORMAT(function, "%s/device", path);
 	if (has_management_mark(function))
@@ -142,12 +142,19 @@ bool identity_has_counters(const struct device_row *row, const char *path)
 	return file_exists("%s/parent", path);
 }
 
-bool identity_link_layer(char link_layer[WORD_SIZE], const char *path, int32_t port)
+bool identity_link_layer(enum link_layer *link_layer, const char *path, int32_t port)
 {
-	int error = file_text(link_layer, WORD_SIZE, "%s/ports/%d/link_layer", path, port);
+	char text[WORD_SIZE];
+	int error = FILE_TEXT(text, "%s/ports/%d/link_layer", path, port);
 
 	/* Kernels from before RoCE have no such file, and some vendor stacks abbreviate. */
-	if (error == -ENOENT || text_equal(link_layer, "IB"))
-		text_copy(link_layer, WORD_SIZE, "InfiniBand");
+	if (error == -ENOENT || text_equal(text, "InfiniBand") || text_equal(text, "IB"))
+		*link_layer = LINK_LAYER_INFINIBAND;
+	else if (text_equal(text, "Ethernet"))
+		*link_layer = LINK_LAYER_ETHERNET;
+	else if (text[0])
+		*link_layer = LINK_LAYER_OTHER;
+	else
+		*link_layer = LINK_LAYER_UNREAD;
 	return !error || error == -ENOENT;
 }

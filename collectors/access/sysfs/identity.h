@@ -27,7 +27,7 @@ static inline bool identity_is_omni_path(const struct device_row *row)
 	return strcmp(row->driver, "hfi1") == 0;
 }
 
-/* Reads the link layer as the kernel spells it. Returns false if it could not. */
-bool identity_link_layer(char link_layer[WORD_SIZE], const char *path, int32_t port);
+/* Returns false if the link layer could not be read. */
+bool identity_link_layer(enum link_layer *link_layer, const char *path, int32_t port);
 
 #endif

@@ -87,7 +87,7 @@ static void search_parent_device(const struct adapter *adapter, struct adapter_p
 /* The GID table names an interface in whatever namespace it is, and a pod's eth0 is not ours. */
 static bool is_namesake(const char *sysfs, const struct adapter *adapter, const char *name)
 {
-	return text_equal(adapter->identity.function, "virtual") &&
+	return adapter->identity.function == FUNCTION_VIRTUAL &&
 	       !file_exists("%s/device/net/%s", adapter->path, name) &&
 	       file_exists("%s/class/net/%s", sysfs, name) &&
 	       !file_exists("%s/class/net/%s/bonding", sysfs, name);
@@ -104,10 +104,10 @@ const char *interface_of_port(struct context *context, const struct adapter *ada
 	port->netdev[0] = '\0';
 
 	if (port_is_infiniband(port)) {
-		if (!text_equal(adapter->identity.function, "smi"))
+		if (adapter->identity.function != FUNCTION_SMI)
 			search_parent_device(adapter, port);
 	} else if (!read_slot(reader, port) && !search_gid_table(reader, port)) {
-		if (text_equal(adapter->identity.function, "software"))
+		if (adapter->identity.function == FUNCTION_SOFTWARE)
 			FILE_TEXT(port->netdev, "%s/parent", adapter->path);
 		else if (adapter->n_ports <= 2)
 			search_parent_device(adapter, port);

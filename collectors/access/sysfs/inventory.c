@@ -143,7 +143,7 @@ static uint32_t load_ports(struct reader *reader, struct adapter *adapter)
 		port->number = (int32_t)number;
 		port->path = xprintf("%s/ports/%s", adapter->path, name);
 		watch_start(reader, &port->watch, port->path, ".");
-		errors += !identity_link_layer(port->link_layer, adapter->path, port->number);
+		errors += !identity_link_layer(&port->link_layer, adapter->path, port->number);
 		adapter->n_ports++;
 	}
 	listing_free(&listing);

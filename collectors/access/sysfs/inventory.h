@@ -9,7 +9,7 @@
 struct adapter_port {
 	int32_t number;
 	char *path;
-	char link_layer[WORD_SIZE]; /* "" if it could not be read */
+	enum link_layer link_layer;
 	struct watch watch;
 
 	/* The port's own interface: see interface.h. */
@@ -77,7 +77,7 @@ void adapter_forget(struct reader *reader, struct adapter *adapter);
 
 static inline bool port_is_infiniband(const struct adapter_port *port)
 {
-	return strcmp(port->link_layer, "InfiniBand") == 0;
+	return port->link_layer == LINK_LAYER_INFINIBAND;
 }
 
 #endif

@@ -35,12 +35,12 @@ static void run_jobs(const struct collector *collector, struct context *context)
 {
 	struct output listing = { 0 }, output = { 0 };
 
-	collector->list(context, &listing);
+	collector_list(collector, context, &listing);
 	keep(&listing);
 	for (size_t i = 0; i < BUFFER_COUNT(&listing.targets, struct target); i++) {
 		context->deadline = clock_now() + run.timeout;
-		collector->collect(context, &BUFFER_ITEMS(&listing.targets, struct target)[i],
-				   &output);
+		collector_collect(collector, context,
+				  &BUFFER_ITEMS(&listing.targets, struct target)[i], &output);
 		keep(&output);
 		output_clear(&output);
 	}

@@ -2,6 +2,7 @@
 #ifndef SUPPORT_RUN_H
 #define SUPPORT_RUN_H
 
+#include "collector.h"
 #include "snapshot/snapshot.h"
 
 struct run {

@@ -1,0 +1,30 @@
+/* The rows of the fabric collector that checks read. */
+#ifndef ROWS_FABRIC_H
+#define ROWS_FABRIC_H
+
+#include "rows/link.h"
+
+/* One sweep, by the local port that made it. */
+struct fabric_count_row {
+	char device[DEVICE_NAME_SIZE];
+	int32_t port;
+	char subnet[SUBNET_NAME_SIZE];
+	char node_type[8];
+	struct reading nodes, unreachable;
+} PACKED;
+
+extern const struct table fabric_count_table;
+
+struct fabric_port_row {
+	int32_t port, remote_port;
+	char subnet[SUBNET_NAME_SIZE];
+	char node_type[8];
+	char node_desc[NODE_DESC_SIZE], remote_node_desc[NODE_DESC_SIZE];
+	struct reading node_guid, remote_node_guid;
+	struct reading info, expected_rate, expected_width;
+	struct link link;
+} PACKED;
+
+extern const struct table fabric_port_table;
+
+#endif
