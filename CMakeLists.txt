@@ -52,18 +52,29 @@ configure_file(exporter/version.h.in generated/version.h)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(RDMA REQUIRED IMPORTED_TARGET libibverbs libibumad libibmad libibnetdisc libmnl)
 pkg_check_modules(WEB REQUIRED IMPORTED_TARGET libmicrohttpd>=0.9.71 gnutls libcrypt yaml-0.1 zlib)
+pkg_check_modules(JSON REQUIRED IMPORTED_TARGET yajl>=2)
 
-# The collectors cannot see the exporter's headers, which keeps the dependency one-way.
+# Each folder may include only those below it.
+file(GLOB_RECURSE layered_files CONFIGURE_DEPENDS lib/*.[ch] include/*.h collectors/*.[ch]
+     exporter/*.[ch])
+add_custom_command(OUTPUT layers-checked VERBATIM
+                   COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR}
+                           -P ${PROJECT_SOURCE_DIR}/include/layers.cmake
+                   COMMAND ${CMAKE_COMMAND} -E touch layers-checked
+                   DEPENDS ${layered_files} include/layers.cmake)
+add_custom_target(layers DEPENDS layers-checked)
+
 file(GLOB_RECURSE collector_sources CONFIGURE_DEPENDS lib/*.c collectors/*.c)
 add_library(rdma_collectors STATIC ${collector_sources})
 target_include_directories(rdma_collectors PUBLIC lib include collectors)
 target_link_libraries(rdma_collectors PUBLIC PkgConfig::RDMA)
+add_dependencies(rdma_collectors layers)
 
 file(GLOB_RECURSE exporter_sources CONFIGURE_DEPENDS exporter/*.c)
 list(FILTER exporter_sources EXCLUDE REGEX "/exporter/main\\.c$")
 add_library(rdma_health STATIC ${exporter_sources})
 target_include_directories(rdma_health PUBLIC exporter ${PROJECT_BINARY_DIR}/generated)
-target_link_libraries(rdma_health PUBLIC rdma_collectors PkgConfig::WEB)
+target_link_libraries(rdma_health PUBLIC rdma_collectors PkgConfig::WEB PkgConfig::JSON)
 
 # ISA-L compresses three times as fast as zlib. The sanitizers cannot see into its assembly.
 pkg_check_modules(ISAL IMPORTED_TARGET libisal)

@@ -57,7 +57,7 @@ void log_say(enum log_level level, const char *format, ...)
 	buffer_free(&message);
 }
 
-void log_fatal(const char *format, ...)
+void log_plainly(const char *format, ...)
 {
 	struct buffer message = { 0 }, line = { 0 };
 	va_list arguments;

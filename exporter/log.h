@@ -23,7 +23,7 @@ extern const char *const log_format_names[];
 void log_configure(enum log_level level, enum log_format format);
 void log_say(enum log_level level, const char *format, ...) PRINTF(2);
 
-/* Why a command cannot go on: one plain line, whatever the log's settings. */
-void log_fatal(const char *format, ...) PRINTF(1);
+/* One plain line, whatever the log's settings: why a command cannot go on, or what it ignores. */
+void log_plainly(const char *format, ...) PRINTF(1);
 
 #endif

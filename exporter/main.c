@@ -20,21 +20,25 @@
 static bool check_directory(const char *flag, const char *path, struct buffer *error)
 {
 	struct stat status;
-	int cause = stat(path, &status) ? errno : S_ISDIR(status.st_mode) ? 0 : ENOTDIR;
+	int cause = 0;
 
+	if (stat(path, &status))
+		cause = errno;
+	else if (!S_ISDIR(status.st_mode))
+		cause = ENOTDIR;
 	if (cause)
 		buffer_printf(error, "--%s: %s: %s", flag, path, strerror(cause));
 	return !cause;
 }
 
 /* Finds now what would otherwise fail later, in a worker. */
-static bool check_files(struct config *config, struct buffer *error)
+static bool check_host_files(const struct config *config, struct buffer *error)
 {
 	uint64_t m_key;
 
 	return check_directory("path.sysfs", config->sysfs, error) &&
 	       check_directory("path.procfs", config->procfs, error) &&
-	       m_key_read(config, &m_key, error) && node_names_load(config, error);
+	       m_key_read(config, &m_key, error);
 }
 
 /* A mistake in a table stops every command at once, rather than losing a field some day. */
@@ -43,7 +47,7 @@ static void assert_sound_tables(void)
 	struct buffer fault = { 0 };
 
 	if (!saved_tables_are_sound(&fault)) {
-		log_fatal("%s", buffer_string(&fault));
+		log_plainly("%s", buffer_string(&fault));
 		abort();
 	}
 }
@@ -62,19 +66,41 @@ static int print_about(const struct options *options)
 	return error ? EXIT_FAILURE : EXIT_SUCCESS;
 }
 
+static int run_command(struct options *options, const struct report *source)
+{
+	switch (options->command) {
+	case COMMAND_DUMP:
+		return dump_main(options, source);
+	case COMMAND_DOCTOR:
+		return doctor_main(options, source);
+	case COMMAND_REPORT:
+		return report_main(options, source);
+	default:
+		return serve_main(options, source);
+	}
+}
+
 static int run(struct options *options, struct buffer *error)
 {
+	struct report *source = NULL;
+	int status;
+
 	assert_sound_tables();
 	if (options->help || options->version)
 		return print_about(options);
-	if (!check_files(&options->config, error))
+	if (!options->from && !check_host_files(&options->config, error))
 		return EX_USAGE;
+	if (!node_names_load(&options->config, error))
+		return EX_USAGE;
+	if (options->from) {
+		source = source_load(options, error);
+		if (!source)
+			return EX_USAGE;
+	}
 	log_configure(options->log_level, options->log_format);
-	if (options->command == COMMAND_DUMP)
-		return dump_main(options);
-	if (options->command == COMMAND_DOCTOR)
-		return doctor_main(options);
-	return serve_main(options);
+	status = run_command(options, source);
+	report_free(source);
+	return status;
 }
 
 int main(int argc, char **argv)
@@ -98,7 +124,7 @@ int main(int argc, char **argv)
 	if (options_parse(&options, argv + (argc > 0) + is_worker, &error))
 		status = is_worker ? worker_main(&options) : run(&options, &error);
 	if (error.length)
-		log_fatal("%s", buffer_string(&error));
+		log_plainly("%s", buffer_string(&error));
 	buffer_free(&error);
 	options_release(&options);
 	return status;

@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 #define REPLACEMENT "\xef\xbf\xbd"
 #define NOT_A_CHARACTER UINT32_MAX
@@ -192,4 +193,16 @@ bool text_ends(const char *text, const char *suffix)
 	size_t length = strlen(text), tail = strlen(suffix);
 
 	return length >= tail && text_equal(text + length - tail, suffix);
+}
+
+void text_list_add(struct buffer *list, const char *text)
+{
+	*(char **)buffer_push(list, sizeof(char *)) = xprintf("%s", text);
+}
+
+void text_list_free(struct buffer *list)
+{
+	for (size_t i = 0; i < text_list_count(list); i++)
+		free(BUFFER_ITEMS(list, char *)[i]);
+	buffer_free(list);
 }

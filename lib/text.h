@@ -59,4 +59,18 @@ static inline bool text_starts(const char *text, const char *prefix)
 
 bool text_ends(const char *text, const char *suffix);
 
+/* A buffer as a list of texts, which holds a copy of each. */
+void text_list_add(struct buffer *list, const char *text);
+void text_list_free(struct buffer *list);
+
+static inline size_t text_list_count(const struct buffer *list)
+{
+	return BUFFER_COUNT(list, char *);
+}
+
+static inline const char *text_list_at(const struct buffer *list, size_t index)
+{
+	return BUFFER_ITEMS(list, char *)[index];
+}
+
 #endif

@@ -200,6 +200,7 @@ const struct check too_few_ports_check = {
 	.name = "too_few_ports",
 	.run = check_too_few_ports,
 	.needs = { &host_table, &port_table },
+	.uses = { &job_table, &subnet_table },
 	.symptom = NO_PORTS,
 };
 

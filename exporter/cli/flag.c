@@ -17,8 +17,10 @@ static const struct {
 const char *set_switch(const struct flag *flag, void *boolean, const char *text)
 {
 	(void)flag;
+	if (!text_equal(text, "true") && !text_equal(text, "false"))
+		return "true or false";
 	*(bool *)boolean = text_equal(text, "true");
-	return *(bool *)boolean || text_equal(text, "false") ? NULL : "true or false";
+	return NULL;
 }
 
 const char *set_text(const struct flag *flag, void *string, const char *text)
@@ -31,6 +33,11 @@ const char *set_text(const struct flag *flag, void *string, const char *text)
 const char *add_text(const struct flag *flag, void *strings, const char *text)
 {
 	return set_text(flag, buffer_push(strings, sizeof(text)), text);
+}
+
+bool flag_takes_any_text(const struct flag *flag)
+{
+	return flag->set == set_text || flag->set == add_text || flag->set == set_route;
 }
 
 const char *set_choice(const struct flag *flag, void *index, const char *text)
@@ -52,7 +59,9 @@ const char *set_count(const struct flag *flag, void *number, const char *text)
 
 const char *set_cap(const struct flag *flag, void *number, const char *text)
 {
-	return set_count(flag, number, text) || !*(uint64_t *)number ? "a number above 0" : NULL;
+	if (set_count(flag, number, text) || !*(uint64_t *)number)
+		return "a number above 0";
+	return NULL;
 }
 
 /* Reads a number such as 1.5, and returns the text after it. */
@@ -116,8 +125,13 @@ const char *set_pattern(const struct flag *flag, void *field, const char *text)
 		regfree(&pattern->regex);
 
 	/* Templates pass an empty value for "no filter"; as an expression it would match all. */
-	pattern->given = text[0] && !regcomp(&pattern->regex, text, REG_EXTENDED | REG_NOSUB);
-	return pattern->given || !text[0] ? NULL : "a POSIX extended regular expression";
+	pattern->given = false;
+	if (!text[0])
+		return NULL;
+	if (regcomp(&pattern->regex, text, REG_EXTENDED | REG_NOSUB))
+		return "a POSIX extended regular expression";
+	pattern->given = true;
+	return NULL;
 }
 
 const char *set_shard(const struct flag *flag, void *shard, const char *text)

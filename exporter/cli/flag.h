@@ -2,12 +2,20 @@
 #ifndef CLI_FLAG_H
 #define CLI_FLAG_H
 
-#include "buffer.h"
+#include "table.h"
 
 struct flag;
 
 /* Stores `text` in `field`. Returns NULL, or what was expected instead. */
 typedef const char *(*flag_setter)(const struct flag *flag, void *field, const char *text);
+
+/* When a flag acts, which decides what a report does with it. */
+enum stage {
+	STAGE_RUNNING,	  /* on how the program runs here; a report only records it */
+	STAGE_COLLECTING, /* on which rows there are, so --from cannot apply it */
+	STAGE_JUDGING, /* on what is made of them: --from takes the report's, unless given anew */
+	STAGE_OUTPUT,  /* on the report itself, which does not record it */
+};
 
 struct flag {
 	const char *name;
@@ -18,6 +26,8 @@ struct flag {
 	const char *help;
 	const char *const *choices;
 	unsigned int commands; /* a bit for each command that takes it; 0 for all */
+	enum stage stage;
+	enum privacy privacy; /* of a free text; one that does not say is hidden */
 };
 
 extern const struct flag flags[];
@@ -37,6 +47,9 @@ const char *add_subnet(const struct flag *flag, void *rules, const char *text);
 const char *expect_guid(const struct flag *flag, void *expectations, const char *text);
 const char *expect_count(const struct flag *flag, void *expectations, const char *text);
 const char *expect_rate(const struct flag *flag, void *expectations, const char *text);
+
+/* Whether its value is a free text, such as a path or a host's name. */
+bool flag_takes_any_text(const struct flag *flag);
 
 /* Writes a duration as a flag would take it. */
 void format_duration(struct buffer *out, int64_t duration);

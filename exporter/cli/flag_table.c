@@ -4,7 +4,8 @@
 #include "log.h"
 
 #define AT(field) offsetof(struct options, field)
-#define ONLY(command) .commands = 1U << (command)
+#define ONLY(command) .commands = COMMAND_BIT(command)
+#define BOTH(one, other) .commands = (COMMAND_BIT(one) | COMMAND_BIT(other))
 
 const struct flag flags[] = {
 	{ "web.listen-address", "[HOST]:PORT", add_text, AT(listen_addresses),
@@ -19,41 +20,52 @@ const struct flag flags[] = {
 	  .help = "Listen on the sockets that systemd passes, instead of --web.listen-address." },
 	{ "web.max-requests", "N", set_count, AT(max_requests), "40",
 	  .help = "Scrapes served at once; more get status 503. 0 means no limit." },
+	{ "from", "FILE", set_text, AT(from), .stage = STAGE_OUTPUT,
+	  .help = "Take the data from this report, and read nothing of this host; - is standard "
+		  "input. The report's --expect.* flags apply, unless they are given anew." },
 	{ "path.sysfs", "DIR", set_text, AT(config.sysfs), "/sys",
 	  .help = "Where sysfs is mounted." },
 	{ "path.procfs", "DIR", set_text, AT(config.procfs), "/proc",
 	  .help = "Where the host's procfs is mounted." },
 	{ "device.include", "REGEX", set_pattern, AT(config.device_include),
+	  .stage = STAGE_COLLECTING,
 	  .help = "Read only devices whose name matches this unanchored POSIX extended "
 		  "expression." },
 	{ "device.exclude", "REGEX", set_pattern, AT(config.device_exclude),
-	  .help = "Never read devices whose name matches." },
+	  .stage = STAGE_COLLECTING, .help = "Never read devices whose name matches." },
 	{ "device.management", "REGEX", set_pattern, AT(config.device_management),
+	  .stage = STAGE_COLLECTING,
 	  .help = "Devices that manage NVLink switches. Root can tell them without this flag." },
-	{ "subnet", "NAME=DEVICE_REGEX", add_subnet, AT(config.subnets),
+	{ "subnet", "NAME=DEVICE_REGEX", add_subnet, AT(config.subnets), .stage = STAGE_COLLECTING,
 	  .help = "Name the fabric that those devices are on, for the subnet label. Repeatable." },
 	{ "collector.disable-defaults", NULL, set_switch, AT(disable_defaults),
 	  .help = "Run only the collectors that are named." },
 	{ "collector.port.cm-messages", NULL, set_switch, AT(config.cm_messages),
+	  .stage = STAGE_COLLECTING,
 	  .help = "Export the connection manager's message counters: 44 series a port." },
 	{ "collector.connection.workloads", NULL, set_switch, AT(config.export_workloads),
+	  .stage = STAGE_JUDGING,
 	  .help = "Export resources by Slurm job, pod, systemd unit or kernel module. doctor "
 		  "always looks." },
 	{ "collector.connection.max-objects", "N", set_cap, AT(config.max_objects), "50000",
+	  .stage = STAGE_COLLECTING,
 	  .help = "The most objects of one type to list on a device. Each queue pair can cost a "
 		  "firmware command." },
 	{ "collector.connection.max-owners", "N", set_cap, AT(config.max_owners), "100",
+	  .stage = STAGE_COLLECTING,
 	  .help = "The most owners to name on a device; the smallest of the rest count as "
 		  "unknown." },
 	{ "collector.task.threshold", "DURATION", set_duration, AT(config.task_threshold),
+	  .stage = STAGE_COLLECTING,
 	  .help = "How long a thread must sleep in the kernel to be stuck. Default: 120s, or 2s in "
 		  "doctor." },
 	{ "collector.sm.method", "query|walk", set_choice, AT(config.sm_method),
-	  .choices = sm_method_names,
+	  .choices = sm_method_names, .stage = STAGE_COLLECTING,
 	  .help = "query asks this port's subnet manager, and can miss a rogue one. walk asks "
 		  "every port of the subnet; use it on one or two hosts. Default: query, or walk "
 		  "with the fabric collector." },
 	{ "collector.fabric.shard", "I/N", set_shard, AT(config.shard), "0/1",
+	  .stage = STAGE_COLLECTING,
 	  .help = "Read and export only the nodes whose GUID hashes to shard I of N." },
 	{ "mad.topology-interval", "DURATION", set_duration, AT(config.topology_interval), "10m",
 	  .help = "Longest time between discoveries of a subnet." },
@@ -62,13 +74,16 @@ const struct flag flags[] = {
 	{ "node-name-map", "FILE", set_text, AT(config.node_name_map),
 	  .help = "Names for nodes, in ibnetdiscover's format. SIGHUP reloads it." },
 	{ "expect.sm-guid", "[SUBNET=]GUID", expect_guid, AT(config.expected_sm_guids),
+	  .stage = STAGE_JUDGING,
 	  .help = "The port GUID of a subnet manager that belongs here. Repeatable." },
 	{ "expect.active-ports", "[SUBNET=]N", expect_count, AT(config.expected_active_ports),
+	  .stage = STAGE_JUDGING,
 	  .help = "How many ports should be active. smi, management and representor ports never "
 		  "count. Repeatable." },
 	{ "expect.rate", "[SUBNET=]GBITS", expect_rate, AT(config.expected_rates),
+	  .stage = STAGE_JUDGING,
 	  .help = "The least rate of an active port, in Gb/s. Repeatable." },
-	{ "compat.node-exporter", NULL, set_switch, AT(config.compat),
+	{ "compat.node-exporter", NULL, set_switch, AT(config.compat), .stage = STAGE_JUDGING,
 	  .help = "Also export node_exporter's node_infiniband_* series." },
 	{ "log.level", "debug|info|warn|error", set_choice, AT(log_level), "info",
 	  .choices = log_level_names, .help = "The least important messages to log." },
@@ -77,18 +92,22 @@ const struct flag flags[] = {
 	{ "format", "prometheus|json", set_choice, AT(json), "prometheus",
 	  .choices = (const char *const[]){ "prometheus", "json", NULL }, ONLY(COMMAND_DUMP),
 	  .help = "What to print." },
-	{ "output", "FILE", set_text, AT(output), ONLY(COMMAND_DUMP),
-	  .help = "Replace this file atomically, instead of printing." },
+	{ "output", "FILE", set_text, AT(output), BOTH(COMMAND_DUMP, COMMAND_REPORT),
+	  .stage = STAGE_OUTPUT, .help = "Replace this file atomically, instead of printing." },
 	{ "format", "text|json", set_choice, AT(json), "text",
 	  .choices = (const char *const[]){ "text", "json", NULL }, ONLY(COMMAND_DOCTOR),
 	  .help = "What to print." },
-	{ "peer", "HOST", add_text, AT(config.peers), ONLY(COMMAND_DOCTOR),
+	{ "peer", "HOST", add_text, AT(config.peers), BOTH(COMMAND_DOCTOR, COMMAND_REPORT),
+	  .stage = STAGE_COLLECTING, .privacy = PRIVATE_HOST,
 	  .help = "Check that the route to this host leaves by an RDMA port. It is sent nothing. "
 		  "Repeatable." },
 	{ "fail-on", "warning|critical", set_choice, AT(fail_on_critical), "warning",
 	  .choices = (const char *const[]){ "warning", "critical", NULL }, ONLY(COMMAND_DOCTOR),
 	  .help = "The exit status is 0 if healthy, 1 for a warning, 2 if critical and 3 if "
 		  "nothing could be checked. With critical, a warning gives 0." },
+	{ "anonymize", NULL, set_switch, AT(anonymize), ONLY(COMMAND_REPORT), .stage = STAGE_OUTPUT,
+	  .help = "Replace host names, node descriptions, GUIDs, addresses, commands, jobs and "
+		  "paths with stand-ins. The verdict stays the same." },
 	{ "version", NULL, set_switch, AT(version), .help = "Print the version." },
 	{ "help", NULL, set_switch, AT(help), .help = "Print this help." },
 };

@@ -12,7 +12,7 @@ static void describe_flags(struct buffer *out, const char *title, unsigned int c
 
 	buffer_printf(out, "\n%s:\n", title);
 	for (const struct flag *flag = flags; flag < flags + n_flags; flag++) {
-		if (flag->commands != commands)
+		if (flag->commands != commands && !(flag->commands & commands))
 			continue;
 		buffer_printf(out, "  --%s%s%s\n", flag->name, flag->placeholder ? "=" : "",
 			      flag->placeholder ? flag->placeholder : "");
@@ -47,6 +47,7 @@ void options_help(struct buffer *out)
 		    "Usage: " PROGRAM " [FLAGS]         serve metrics over HTTP\n"
 		    "       " PROGRAM " dump [FLAGS]    print the metrics once\n"
 		    "       " PROGRAM " doctor [FLAGS]  explain what is wrong\n"
+		    "       " PROGRAM " report [FLAGS]  save this host's state, for --from\n"
 		    "\nHealth of InfiniBand, RoCE and iWARP adapters and fabrics, for Prometheus.\n"
 		    "Durations are written 500ms, 30s, 5m.\n");
 	describe_flags(out, "Flags", 0);
@@ -56,6 +57,7 @@ void options_help(struct buffer *out)
 		if (!collectors[i]->doctor_only)
 			describe_collector(out, collectors[i]);
 	}
-	describe_flags(out, "Flags of dump", 1U << COMMAND_DUMP);
-	describe_flags(out, "Flags of doctor", 1U << COMMAND_DOCTOR);
+	describe_flags(out, "Flags of dump", COMMAND_BIT(COMMAND_DUMP));
+	describe_flags(out, "Flags of doctor", COMMAND_BIT(COMMAND_DOCTOR));
+	describe_flags(out, "Flags of report", COMMAND_BIT(COMMAND_REPORT));
 }

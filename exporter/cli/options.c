@@ -1,5 +1,7 @@
 #include "cli/options.h"
 
+#include <stdlib.h>
+
 #include "cli/flag.h"
 #include "snapshot/node_names.h"
 #include "text.h"
@@ -10,13 +12,12 @@
 
 #define UNSET (-1)
 
-static const char *const command_names[] = { "the server", "dump", "doctor" };
+static const char *const command_names[] = { "the server", "dump", "doctor", "report" };
 
 struct parser {
 	struct options *options;
 	char *const *rest;
 	struct buffer *error;
-	uint32_t named; /* collectors that a flag has turned on or off */
 };
 
 static bool fail(struct parser *parser, const char *format, ...) PRINTF(2);
@@ -30,8 +31,16 @@ static bool fail(struct parser *parser, const char *format, ...)
 	return false;
 }
 
+static const char *set_collector(const struct flag *flag, void *field, const char *text)
+{
+	struct collector_options *collector = field;
+
+	collector->named = true;
+	return set_switch(flag, &collector->enabled, text);
+}
+
 /* The flags that each collector gets from its descriptor. */
-static bool find_collector_flag(struct parser *parser, const char *name, struct flag *flag)
+static bool find_collector_flag(const char *name, struct flag *flag)
 {
 	for (size_t i = 0; text_starts(name, "collector.") && i < n_collectors; i++) {
 		const char *own = name + strlen("collector."), *suffix;
@@ -47,9 +56,7 @@ static bool find_collector_flag(struct parser *parser, const char *name, struct 
 		} else if (text_equal(suffix, ".interval") && collectors[i]->interval) {
 			flag->offset += offsetof(struct collector_options, interval);
 		} else if (!suffix[0]) {
-			*flag = (struct flag){ name, NULL, set_switch, .offset = base };
-			flag->offset += offsetof(struct collector_options, enabled);
-			parser->named |= collector_bit(i);
+			*flag = (struct flag){ name, NULL, set_collector, .offset = base };
 		} else {
 			continue;
 		}
@@ -58,50 +65,75 @@ static bool find_collector_flag(struct parser *parser, const char *name, struct 
 	return false;
 }
 
-/* Of flags with one name, this finds the command's own if there is one. */
-static bool find_flag(struct parser *parser, const char *name, struct flag *flag)
+bool options_find_flag(enum command command, const char *name, struct flag *flag)
 {
 	bool found = false;
 
 	for (size_t i = 0; i < n_flags; i++) {
-		if (text_equal(flags[i].name, name) &&
-		    (!found || flags[i].commands & 1U << parser->options->command)) {
+		if (!text_equal(flags[i].name, name))
+			continue;
+		if (!found || (flags[i].commands & COMMAND_BIT(command)))
 			*flag = flags[i];
-			found = true;
+		found = true;
+	}
+	return found || find_collector_flag(name, flag);
+}
+
+static bool refuse_for_command(struct parser *parser, const struct flag *flag)
+{
+	const char *before = "";
+
+	fail(parser, "--%s is for ", flag->name);
+	for (size_t i = 0; i < ARRAY_SIZE(command_names); i++) {
+		if (flag->commands & COMMAND_BIT(i)) {
+			fail(parser, "%s%s", before, command_names[i]);
+			before = " and ";
 		}
 	}
-	return found || find_collector_flag(parser, name, flag);
+	return fail(parser, ", not for %s", command_names[parser->options->command]);
 }
 
 static bool apply(struct parser *parser, const struct flag *flag, const char *value)
 {
-	enum command command = parser->options->command;
+	struct options *options = parser->options;
 	const char *expected;
+	char *given;
 
-	if (flag->commands && !(flag->commands & 1U << command))
-		return fail(parser, "--%s is for %s, not for %s", flag->name,
-			    command_names[__builtin_ctz(flag->commands)], command_names[command]);
+	if (flag->commands && !(flag->commands & COMMAND_BIT(options->command)))
+		return refuse_for_command(parser, flag);
 	if (!value && *parser->rest && !text_starts(*parser->rest, "--"))
 		value = *parser->rest++;
 	if (!value)
 		return fail(parser, "--%s needs a value: %s", flag->name, flag->placeholder);
-	expected = flag->set(flag, (char *)parser->options + flag->offset, value);
-	return !expected ||
-	       fail(parser, "--%s: expected %s, not \"%.100s\"", flag->name, expected, value);
+	expected = flag->set(flag, (char *)options + flag->offset, value);
+	if (expected)
+		return fail(parser, "--%s: expected %s, not \"%.100s\"", flag->name, expected,
+			    value);
+	given = xprintf("--%s=%s", flag->name, value);
+	text_list_add(&options->given, given);
+	free(given);
+	return true;
 }
 
 static bool parse_flag(struct parser *parser, const char *argument)
 {
 	const char *equals = strchrnul(argument, '='), *value = *equals ? equals + 1 : NULL;
+	enum command command = parser->options->command;
 	struct flag flag;
 	char name[100];
 
 	text_copy(name, earliest(sizeof(name), equals - argument + 1), argument);
-	if (text_starts(name, "--") && find_flag(parser, name + 2, &flag))
-		return apply(parser, &flag, value || flag.placeholder ? value : "true");
-	if (text_starts(name, "--no-") && find_flag(parser, name + 5, &flag) && !flag.placeholder)
-		return value ? fail(parser, "%s takes no value", name) :
-			       apply(parser, &flag, "false");
+	if (text_starts(name, "--") && options_find_flag(command, name + strlen("--"), &flag)) {
+		if (!value && !flag.placeholder)
+			value = "true";
+		return apply(parser, &flag, value);
+	}
+	if (text_starts(name, "--no-") &&
+	    options_find_flag(command, name + strlen("--no-"), &flag) && !flag.placeholder) {
+		if (value)
+			return fail(parser, "%s takes no value", name);
+		return apply(parser, &flag, "false");
+	}
 	return fail(parser, "unknown flag %s; --help lists them", name);
 }
 
@@ -118,15 +150,14 @@ static int command_named(const char *name)
 static char *const *find_command(struct parser *parser)
 {
 	for (char *const *next = parser->rest; *next; next++) {
-		struct parser scratch = *parser;
 		struct flag flag;
 
 		if (command_named(*next) != UNSET) {
 			parser->options->command = command_named(*next);
 			return next;
 		}
-		if (next[1] && text_starts(*next, "--") && find_flag(&scratch, *next + 2, &flag) &&
-		    flag.placeholder)
+		if (next[1] && text_starts(*next, "--") &&
+		    options_find_flag(COMMAND_SERVE, *next + 2, &flag) && flag.placeholder)
 			next++;
 	}
 	return NULL;
@@ -145,21 +176,30 @@ static void set_defaults(struct options *options)
 	options->config.sm_method = UNSET;
 }
 
+static bool is_enabled(const struct options *options, size_t index)
+{
+	if (collectors[index]->doctor_only)
+		return options->config.diagnosing;
+	if (options->collectors[index].named)
+		return options->collectors[index].enabled;
+	if (options->disable_defaults)
+		return false;
+
+	/* All that a report holds is used, whatever it took to collect. */
+	return collectors[index]->by_default || options->from;
+}
+
 /* Defaults that depend on other flags. */
-static void settle(struct options *options, uint32_t named)
+static void settle(struct options *options)
 {
 	struct config *config = &options->config;
 	int fabric = collector_find("fabric");
 
-	config->diagnosing = options->command == COMMAND_DOCTOR;
+	config->diagnosing =
+		options->command == COMMAND_DOCTOR || options->command == COMMAND_REPORT;
 	config->workloads = config->export_workloads || config->diagnosing;
-	for (size_t i = 0; i < n_collectors; i++) {
-		if (collectors[i]->doctor_only)
-			options->collectors[i].enabled = config->diagnosing;
-		else if (!(named & collector_bit(i)))
-			options->collectors[i].enabled =
-				collectors[i]->by_default && !options->disable_defaults;
-	}
+	for (size_t i = 0; i < n_collectors; i++)
+		options->collectors[i].enabled = is_enabled(options, i);
 	if (config->sm_method == UNSET)
 		config->sm_method = options->collectors[fabric].enabled ? SM_WALK : SM_QUERY;
 	if (!config->task_threshold)
@@ -171,28 +211,43 @@ static void settle(struct options *options, uint32_t named)
 		add_text(NULL, &options->listen_addresses, DEFAULT_ADDRESS);
 }
 
-static bool check_expectations(struct parser *parser, const struct buffer *expectations,
-			       const char *flag)
+static bool has_subnet(const struct config *config, const char *name)
 {
-	const struct buffer *subnets = &parser->options->config.subnets;
+	for (size_t i = 0; i < BUFFER_COUNT(&config->subnets, struct subnet_rule); i++) {
+		if (text_equal(BUFFER_ITEMS(&config->subnets, struct subnet_rule)[i].name, name))
+			return true;
+	}
+	return false;
+}
 
+static bool check_expectations(const struct options *options, const struct buffer *expectations,
+			       const char *flag, struct buffer *error)
+{
 	for (size_t i = 0; i < BUFFER_COUNT(expectations, struct expectation); i++) {
 		const char *name = BUFFER_ITEMS(expectations, struct expectation)[i].subnet;
-		bool known = !name[0];
 
-		for (size_t s = 0; s < BUFFER_COUNT(subnets, struct subnet_rule); s++)
-			known |=
-				text_equal(BUFFER_ITEMS(subnets, struct subnet_rule)[s].name, name);
-		if (!known)
-			return fail(parser, "--%s: no --subnet flag defines \"%s\"", flag, name);
+		if (name[0] && !has_subnet(&options->config, name)) {
+			buffer_printf(error, "--%s: no --subnet flag%s defines \"%s\"", flag,
+				      options->from ? " of the report" : "", name);
+			return false;
+		}
 	}
 	return true;
+}
+
+bool options_check_subnets(const struct options *options, struct buffer *error)
+{
+	const struct config *config = &options->config;
+
+	return check_expectations(options, &config->expected_sm_guids, "expect.sm-guid", error) &&
+	       check_expectations(options, &config->expected_active_ports, "expect.active-ports",
+				  error) &&
+	       check_expectations(options, &config->expected_rates, "expect.rate", error);
 }
 
 bool options_parse(struct options *options, char *const *arguments, struct buffer *error)
 {
 	struct parser parser = { .options = options, .rest = arguments, .error = error };
-	const struct config *config = &options->config;
 	char *const *command;
 
 	*options = (struct options){ .arguments = arguments };
@@ -204,30 +259,37 @@ bool options_parse(struct options *options, char *const *arguments, struct buffe
 		if (parser.rest++ == command)
 			continue;
 		if (argument[0] != '-')
-			return fail(
-				&parser,
-				"unexpected argument \"%.100s\"; the commands are dump and doctor",
-				argument);
+			return fail(&parser,
+				    "unexpected argument \"%.100s\"; the commands are dump, doctor "
+				    "and report",
+				    argument);
 		if (!parse_flag(&parser, text_equal(argument, "-h") ? "--help" : argument))
 			return false;
 	}
-	settle(options, parser.named);
-	return check_expectations(&parser, &config->expected_sm_guids, "expect.sm-guid") &&
-	       check_expectations(&parser, &config->expected_active_ports, "expect.active-ports") &&
-	       check_expectations(&parser, &config->expected_rates, "expect.rate");
+	settle(options);
+
+	/* A report brings its own subnets, so they are checked once it has been read. */
+	return options->from || options_check_subnets(options, error);
+}
+
+void options_release_subnets(struct options *options)
+{
+	struct buffer *subnets = &options->config.subnets;
+
+	for (size_t i = 0; i < BUFFER_COUNT(subnets, struct subnet_rule); i++)
+		set_pattern(NULL, &BUFFER_ITEMS(subnets, struct subnet_rule)[i].devices, "");
+	buffer_free(subnets);
 }
 
 void options_release(struct options *options)
 {
 	struct config *config = &options->config;
 
-	for (size_t i = 0; i < BUFFER_COUNT(&config->subnets, struct subnet_rule); i++)
-		set_pattern(NULL, &BUFFER_ITEMS(&config->subnets, struct subnet_rule)[i].devices,
-			    "");
+	options_release_subnets(options);
 	set_pattern(NULL, &config->device_include, "");
 	set_pattern(NULL, &config->device_exclude, "");
 	set_pattern(NULL, &config->device_management, "");
-	buffer_free(&config->subnets);
+	text_list_free(&options->given);
 	buffer_free(&config->expected_sm_guids);
 	buffer_free(&config->expected_active_ports);
 	buffer_free(&config->expected_rates);
@@ -240,7 +302,9 @@ uint32_t options_enabled(const struct options *options)
 {
 	uint32_t enabled = 0;
 
-	for (size_t i = 0; i < n_collectors; i++)
-		enabled |= options->collectors[i].enabled ? collector_bit(i) : 0;
+	for (size_t i = 0; i < n_collectors; i++) {
+		if (options->collectors[i].enabled)
+			enabled |= collector_bit(i);
+	}
 	return enabled;
 }

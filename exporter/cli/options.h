@@ -10,17 +10,23 @@ enum command {
 	COMMAND_SERVE,
 	COMMAND_DUMP,
 	COMMAND_DOCTOR,
+	COMMAND_REPORT,
 };
+
+#define COMMAND_BIT(command) (1U << (command))
 
 struct collector_options {
 	bool enabled;
+	bool named; /* a flag has turned it on or off */
 	int64_t timeout;
 	int64_t interval; /* 0 for one that runs at each scrape */
 };
 
 struct options {
 	char *const *arguments; /* as given, for workers to parse again */
+	struct buffer given;	/* a list of texts: each flag as --name=value */
 	enum command command;
+	const char *from;
 	bool help, version;
 	struct config config;
 	bool disable_defaults;
@@ -36,6 +42,7 @@ struct options {
 
 	int json; /* --format */
 	const char *output;
+	bool anonymize;
 	int fail_on_critical;
 };
 
@@ -46,6 +53,15 @@ struct options {
 bool options_parse(struct options *options, char *const *arguments, struct buffer *error);
 void options_release(struct options *options);
 void options_help(struct buffer *out);
+
+struct flag;
+
+/* Of flags with one name, this finds the command's own if there is one. */
+bool options_find_flag(enum command command, const char *name, struct flag *flag);
+
+/* Whether each subnet that an --expect.* flag names is defined. If not, `error` says which. */
+bool options_check_subnets(const struct options *options, struct buffer *error);
+void options_release_subnets(struct options *options);
 
 uint32_t options_enabled(const struct options *options);
 

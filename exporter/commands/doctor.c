@@ -7,7 +7,6 @@
 #include "commands/commands.h"
 #include "log.h"
 #include "render/diagnosis.h"
-#include "runtime/runtime.h"
 
 static bool wants_colour(void)
 {
@@ -17,7 +16,7 @@ static bool wants_colour(void)
 	       !(terminal && text_equal(terminal, "dumb"));
 }
 
-int doctor_main(const struct options *options)
+int doctor_main(const struct options *options, const struct report *source)
 {
 	struct buffer out = { 0 }, storage = { 0 }, reason = { 0 };
 	struct snapshot *snapshot;
@@ -25,10 +24,10 @@ int doctor_main(const struct options *options)
 	enum verdict verdict;
 	int error;
 
-	/* The report says all that the log would, and its first line must be the first. */
+	/* The diagnosis says all that the log would, and its first line must be the first. */
 	if (options->log_level != LOG_DEBUG)
 		log_configure(LOG_ERROR, options->log_format);
-	snapshot = runtime_run_once(options);
+	snapshot = source_snapshot(options, source);
 	if (!snapshot)
 		return VERDICT_UNKNOWN;
 	checks_run(snapshot);
@@ -40,11 +39,13 @@ int doctor_main(const struct options *options)
 		diagnosis_as_text(&out, snapshot, findings, wants_colour());
 	error = buffer_write(&out, STDOUT_FILENO);
 	if (error && error != -EPIPE)
-		log_fatal("cannot write the report: %s", strerror(-error));
+		log_plainly("cannot write the output: %s", strerror(-error));
 
 	buffer_free(&out);
 	buffer_free(&storage);
 	buffer_free(&reason);
 	snapshot_free(snapshot);
-	return verdict == VERDICT_WARNING && options->fail_on_critical ? VERDICT_OK : verdict;
+	if (verdict == VERDICT_WARNING && options->fail_on_critical)
+		return VERDICT_OK;
+	return verdict;
 }

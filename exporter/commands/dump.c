@@ -1,29 +1,28 @@
-/* The dump command. */
-#include <errno.h>
-#include <fcntl.h>
-#include <stdio.h>
+/* The dump command: the metrics, once. */
 #include <stdlib.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include "checks/check.h"
 #include "commands/commands.h"
-#include "log.h"
+#include "commands/output.h"
 #include "render/render.h"
-#include "runtime/runtime.h"
 
 #define PIECE_SIZE 65536
 
-static int write_metrics(const struct options *options, const struct snapshot *snapshot, int fd)
+struct dump {
+	const struct snapshot *snapshot;
+	const struct syntax *syntax;
+};
+
+static int write_metrics(const void *data, int fd)
 {
+	const struct dump *dump = data;
 	struct buffer text = { 0 };
 	struct renderer renderer;
 	struct catalog catalog;
 	int error = 0;
 
-	catalog_init(&catalog, options->config.compat);
-	renderer_init(&renderer, options->json ? &json_syntax : &prometheus_syntax, &catalog,
-		      snapshot);
+	catalog_init(&catalog, snapshot_config(dump->snapshot)->compat);
+	renderer_init(&renderer, dump->syntax, &catalog, dump->snapshot);
 	for (bool more = true; more && !error; text.length = 0) {
 		more = renderer_fill(&renderer, &text, PIECE_SIZE);
 		error = buffer_write(&text, fd);
@@ -34,69 +33,16 @@ static int write_metrics(const struct options *options, const struct snapshot *s
 	return error;
 }
 
-/* The mode that the file has, or that a new one would get: its reader is often another user. */
-static mode_t mode_for(const char *path)
+int dump_main(const struct options *options, const struct report *source)
 {
-	mode_t mask = umask(0);
-	struct stat status;
-
-	umask(mask);
-	return stat(path, &status) ? 0666 & ~mask : status.st_mode & 0777;
-}
-
-/* The temporary name does not end in .prom, so the textfile collector never reads half a file. */
-static int replace_file(const struct options *options, const struct snapshot *snapshot,
-			const char *path)
-{
-	char *temporary = xprintf("%s.XXXXXX", path);
-	int fd = mkostemp(temporary, O_CLOEXEC);
-	int error = fd < 0 ? -errno : write_metrics(options, snapshot, fd);
-
-	if (!error && (fchmod(fd, mode_for(path)) || fsync(fd) || rename(temporary, path)))
-		error = -errno;
-	if (fd >= 0) {
-		close(fd);
-		if (error)
-			unlink(temporary);
-	}
-	free(temporary);
-	return error;
-}
-
-/* Renaming over /dev/null, a pipe or a link would destroy it. */
-static int write_file(const struct options *options, const struct snapshot *snapshot)
-{
-	struct stat status;
-	char *real;
-	int error, fd;
-
-	if (stat(options->output, &status) || S_ISREG(status.st_mode)) {
-		real = realpath(options->output, NULL);
-		error = replace_file(options, snapshot, real ? real : options->output);
-		free(real);
-		return error;
-	}
-	fd = open(options->output, O_WRONLY | O_CLOEXEC);
-	if (fd < 0)
-		return -errno;
-	error = write_metrics(options, snapshot, fd);
-	close(fd);
-	return error;
-}
-
-int dump_main(const struct options *options)
-{
-	struct snapshot *snapshot = runtime_run_once(options);
-	int error;
+	struct snapshot *snapshot = source_snapshot(options, source);
+	struct dump dump = { snapshot, options->json ? &json_syntax : &prometheus_syntax };
+	int status;
 
 	if (!snapshot)
 		return EXIT_FAILURE;
 	checks_run(snapshot);
-	error = options->output ? write_file(options, snapshot) :
-				  write_metrics(options, snapshot, STDOUT_FILENO);
-	if (error && error != -EPIPE)
-		log_fatal("cannot write %s: %s", options->output ? options->output : "the output",
-			  strerror(-error));
+	status = output_write(options->output, write_metrics, &dump);
 	snapshot_free(snapshot);
-	return error ? EXIT_FAILURE : EXIT_SUCCESS;
+	return status;
 }

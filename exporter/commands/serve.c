@@ -20,17 +20,17 @@ static void reload(struct options *options, struct server *server)
 	buffer_free(&error);
 }
 
-int serve_main(struct options *options)
+int serve_main(struct options *options, const struct report *source)
 {
 	struct runtime runtime;
 	struct server *server;
 	int status = runtime_init(&runtime, options);
 
 	if (status) {
-		log_fatal("cannot watch for signals: %s", strerror(-status));
+		log_plainly("cannot watch for signals: %s", strerror(-status));
 		return EXIT_FAILURE;
 	}
-	server = server_start(&runtime, &status);
+	server = server_start(&runtime, source, &status);
 	if (server)
 		systemd_notify("READY=1");
 	while (server && !runtime.stop_signal) {

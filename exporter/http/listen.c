@@ -74,23 +74,23 @@ static int listen_at(const char *address, struct buffer *sockets)
 	int error, fd;
 
 	if (!port) {
-		log_fatal("--web.listen-address: expected :PORT, HOST:PORT or [IPV6]:PORT, not "
-			  "\"%.100s\"",
-			  address);
+		log_plainly("--web.listen-address: expected :PORT, HOST:PORT or [IPV6]:PORT, not "
+			    "\"%.100s\"",
+			    address);
 		return EX_USAGE;
 	}
 	error = getaddrinfo(host[0] ? host : NULL, port, &hints, &found);
 	if (error) {
-		log_fatal("--web.listen-address: %s: %s", host, gai_strerror(error));
+		log_plainly("--web.listen-address: %s: %s", host, gai_strerror(error));
 		return EX_USAGE;
 	}
 	fd = listen_on_best(found, !host[0]);
 	freeaddrinfo(found);
 	if (fd < 0) {
-		log_fatal("cannot listen on %s: %s%s", address, strerror(-fd),
-			  fd == -EADDRINUSE ?
-				  "; stop what holds the port, or change --web.listen-address" :
-				  "");
+		log_plainly("cannot listen on %s: %s%s", address, strerror(-fd),
+			    fd == -EADDRINUSE ?
+				    "; stop what holds the port, or change --web.listen-address" :
+				    "");
 		return EXIT_FAILURE;
 	}
 	buffer_add(sockets, &fd, sizeof(fd));
@@ -105,8 +105,9 @@ int listen_all(const struct options *options, struct buffer *sockets)
 	if (options->systemd_socket) {
 		if (systemd_take_sockets(sockets))
 			return 0;
-		log_fatal("--web.systemd-socket: no listening socket was passed; start the .socket "
-			  "unit, or drop the flag");
+		log_plainly(
+			"--web.systemd-socket: no listening socket was passed; start the .socket "
+			"unit, or drop the flag");
 		return EX_USAGE;
 	}
 	for (size_t i = 0; !status && i < BUFFER_COUNT(addresses, const char *); i++)

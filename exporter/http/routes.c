@@ -60,8 +60,13 @@ static enum MHD_Result say(struct site *site, struct client *client, unsigned in
 
 static struct snapshot *judged_snapshot(struct site *site, const struct client *client)
 {
-	struct snapshot *snapshot = runtime_snapshot(site->runtime, &client->demand);
+	struct snapshot *snapshot;
 
+	if (site->report)
+		snapshot = report_snapshot(site->report, &site->runtime->options->config,
+					   client->demand.collectors);
+	else
+		snapshot = runtime_snapshot(site->runtime, &client->demand);
 	checks_run(snapshot);
 	return snapshot;
 }

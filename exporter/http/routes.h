@@ -5,9 +5,11 @@
 #include "http/auth.h"
 #include "http/body.h"
 #include "http/clients.h"
+#include "snapshot/report.h"
 
 struct site {
 	struct runtime *runtime;
+	const struct report *report; /* NULL unless --from names one */
 	struct clients clients;
 	struct catalog catalog;
 	struct body_cache cache;

@@ -123,7 +123,7 @@ static bool start_daemon(struct server *server, int socket)
 		MHD_OPTION_END);
 	// clang-format on
 	if (!daemon->mhd) {
-		log_fatal("libmicrohttpd cannot serve on %s", address);
+		log_plainly("libmicrohttpd cannot serve on %s", address);
 		return false;
 	}
 	daemon->epoll = MHD_get_daemon_info(daemon->mhd, MHD_DAEMON_INFO_EPOLL_FD)->epoll_fd;
@@ -193,17 +193,18 @@ static int configure_at_start(struct server *server, const char *path)
 	bool good = !path || configure(server, path, &error);
 
 	if (!good)
-		log_fatal("--web.config.file: %s: %s", path, buffer_string(&error));
+		log_plainly("--web.config.file: %s: %s", path, buffer_string(&error));
 	buffer_free(&error);
 	return good ? 0 : EX_USAGE;
 }
 
-struct server *server_start(struct runtime *runtime, int *status)
+struct server *server_start(struct runtime *runtime, const struct report *report, int *status)
 {
 	struct server *server = xcalloc(1, sizeof(*server));
 	struct buffer sockets = { 0 };
 
 	server->site.runtime = runtime;
+	server->site.report = report;
 	clients_init(&server->site.clients);
 	catalog_init(&server->site.catalog, runtime->options->config.compat);
 	*status = configure_at_start(server, runtime->options->web_config_file);

@@ -3,11 +3,15 @@
 #define HTTP_SERVER_H
 
 #include "runtime/runtime.h"
+#include "snapshot/report.h"
 
 struct server;
 
-/* Returns NULL, having said why, with the exit status in `status`. */
-struct server *server_start(struct runtime *runtime, int *status);
+/*
+ * Serves the report, or if that is NULL what the runtime collects. Returns NULL, having said why,
+ * with the exit status in `status`.
+ */
+struct server *server_start(struct runtime *runtime, const struct report *report, int *status);
 void server_stop(struct server *server);
 
 /* Reads --web.config.file again. If that fails the old settings stay. */

@@ -142,6 +142,13 @@ static void print_verdict(struct page *page, const struct snapshot *snapshot, st
 	buffer_puts(page->out, ": ");
 	text_escape(page->out, TEXT_LINE, buffer_string(&reason));
 	buffer_putc(page->out, '\n');
+
+	reason.length = 0;
+	describe_origin(&reason, snapshot);
+	if (reason.length) {
+		text_escape(page->out, TEXT_LINE, buffer_string(&reason));
+		buffer_putc(page->out, '\n');
+	}
 	buffer_free(&reason);
 }
 

@@ -243,3 +243,21 @@ void sheet_of_collectors(struct sheet *sheet, const struct snapshot *snapshot)
 	for (size_t i = 0; i < n_collectors; i++)
 		add_collector(sheet, snapshot, collectors[i]->name);
 }
+
+void describe_origin(struct buffer *out, const struct snapshot *snapshot)
+{
+	const struct origin_row *origin = view_first(snapshot_view(snapshot, &origin_table));
+
+	if (!origin)
+		return;
+	buffer_puts(out, origin->anonymized ? "From an anonymized report" : "From a report");
+	if (origin->host[0])
+		buffer_printf(out, " of %s", origin->host);
+	if (origin->time[0])
+		buffer_printf(out, ", made at %s", origin->time);
+	if (origin->version[0])
+		buffer_printf(out, " by version %s", origin->version);
+	if (origin->kernel[0])
+		buffer_printf(out, " on Linux %s", origin->kernel);
+	buffer_putc(out, '.');
+}

@@ -28,4 +28,7 @@ void sheet_of_resources(struct sheet *sheet, const struct snapshot *snapshot);
 void sheet_of_owners(struct sheet *sheet, const struct snapshot *snapshot);
 void sheet_of_collectors(struct sheet *sheet, const struct snapshot *snapshot);
 
+/* Appends a sentence on where the snapshot's report was made, or nothing if it is live. */
+void describe_origin(struct buffer *out, const struct snapshot *snapshot);
+
 #endif

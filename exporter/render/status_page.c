@@ -4,6 +4,7 @@
 
 #include "checks/verdict.h"
 #include "render/sheets.h"
+#include "snapshot/own_tables.h"
 #include "version.h"
 
 static const char head[] =
@@ -103,17 +104,27 @@ static void add_finding(struct buffer *out, const struct finding_row *finding)
 	buffer_puts(out, "</dl></details>\n");
 }
 
-static void add_heading(struct buffer *out, const char *metrics_path)
+static void add_heading(struct buffer *out, const struct snapshot *snapshot,
+			const char *metrics_path)
 {
+	const struct origin_row *origin = view_first(snapshot_view(snapshot, &origin_table));
 	char host[256] = "", title[300];
+	struct buffer source = { 0 };
 
-	gethostname(host, sizeof(host) - 1);
+	if (origin)
+		TEXT_COPY(host, origin->host);
+	else
+		gethostname(host, sizeof(host) - 1);
 	TEXT_FORMAT(title, "RDMA health of %s", host);
 	element(out, "title", title);
 	element(out, "h1", title);
 	buffer_puts(out, "\n<p class=\"dim\">" PROGRAM " " VERSION " &middot; <a href=\"");
 	text_escape(out, TEXT_HTML, metrics_path);
 	buffer_puts(out, "\">Metrics</a></p>\n");
+	describe_origin(&source, snapshot);
+	if (source.length)
+		element(out, "p", buffer_string(&source));
+	buffer_free(&source);
 }
 
 void status_page(struct buffer *out, const struct snapshot *snapshot, const char *metrics_path)
@@ -126,7 +137,7 @@ void status_page(struct buffer *out, const struct snapshot *snapshot, const char
 	const char *verdict = verdict_names[verdict_of(snapshot, findings, &reason)];
 
 	buffer_puts(out, head);
-	add_heading(out, metrics_path);
+	add_heading(out, snapshot, metrics_path);
 	buffer_printf(out, "<p class=\"note %s\"><b>%s</b> ", verdict, verdict);
 	text_escape(out, TEXT_HTML, buffer_string(&reason));
 	buffer_puts(out, findings.count ? "</p>\n<h2>Findings</h2>\n" : "</p>\n");

@@ -124,7 +124,7 @@ struct snapshot *runtime_run_once(const struct options *options)
 	int error = runtime_init(&runtime, options);
 
 	if (error) {
-		log_fatal("cannot watch for signals: %s", strerror(-error));
+		log_plainly("cannot watch for signals: %s", strerror(-error));
 		return NULL;
 	}
 	demand = runtime_demand(&runtime, options_enabled(options));
@@ -133,7 +133,7 @@ struct snapshot *runtime_run_once(const struct options *options)
 		runtime_wait(&runtime);
 	}
 	if (runtime.stop_signal)
-		log_fatal("interrupted");
+		log_plainly("interrupted");
 	else
 		snapshot = runtime_snapshot(&runtime, &demand);
 	runtime_release(&runtime);

@@ -104,7 +104,9 @@ struct scheduler *scheduler_new(const struct options *options, const struct sche
 		list->settings = options->collectors[i];
 		list->listing.target.port = NO_PORT;
 		list->due_at = list->settings.interval && !s->once ? now : NEVER;
-		if (list->settings.enabled)
+
+		/* With --from nothing of this host is read, so no worker ever starts. */
+		if (list->settings.enabled && !options->from)
 			join_group(s, i);
 	}
 	return s;

@@ -4,7 +4,9 @@
 #include <iconv.h>
 #include <stdlib.h>
 
+#include "schema.h"
 #include "snapshot/own_tables.h"
+#include "snapshot/tables.h"
 #include "text.h"
 
 #define MAX_FILE_SIZE (64 << 20)
@@ -180,15 +182,19 @@ bool node_names_load(struct config *config, struct buffer *error)
 	return true;
 }
 
+static const struct node_name *find_entry(const struct node_names *names, uint64_t guid)
+{
+	const struct node_name key = { .guid = guid };
+
+	return search(&key, names->entries.data, BUFFER_COUNT(&names->entries, struct node_name),
+		      sizeof(key), compare_guids);
+}
+
 const char *node_names_find(const struct node_names *names, uint64_t guid)
 {
-	const struct node_name key = { .guid = guid }, *found;
+	const struct node_name *entry = names ? find_entry(names, guid) : NULL;
 
-	if (!names)
-		return NULL;
-	found = search(&key, names->entries.data, BUFFER_COUNT(&names->entries, struct node_name),
-		       sizeof(key), compare_guids);
-	return found ? found->name : NULL;
+	return entry ? entry->name : NULL;
 }
 
 const char *node_name(const struct snapshot *snapshot, struct reading guid, const char *description)
@@ -204,4 +210,51 @@ const char *node_name(const struct snapshot *snapshot, struct reading guid, cons
 	like.node_guid = guid;
 	saved = snapshot_find(snapshot, &node_name_table, &like);
 	return saved ? saved->name : description;
+}
+
+/* `added` says of each entry of the map whether it has its row already. */
+static void add_rows_for(struct snapshot *snapshot, struct view rows, size_t guid_offset,
+			 bool *added)
+{
+	const struct node_names *names = snapshot_config(snapshot)->node_names;
+
+	for (size_t i = 0; i < rows.count; i++) {
+		struct reading guid = row_get(rows.rows[i], guid_offset);
+		const struct node_name *entry = find_entry(names, guid.value);
+		struct node_name_row *row;
+		size_t place;
+
+		if (!reading_known(guid) || !entry)
+			continue;
+		place = entry - BUFFER_ITEMS(&names->entries, struct node_name);
+		if (added[place])
+			continue;
+		added[place] = true;
+		row = rows_add(snapshot_own_rows(snapshot), &node_name_table);
+		row->node_guid = guid;
+		TEXT_COPY(row->name, entry->name);
+	}
+}
+
+void node_names_add_rows(struct snapshot *snapshot)
+{
+	const struct node_names *names = snapshot_config(snapshot)->node_names;
+	struct schema schema;
+	bool *added;
+
+	if (!names)
+		return;
+	added = xcalloc(BUFFER_COUNT(&names->entries, struct node_name), sizeof(*added));
+	for (const struct table *const *table = saved_tables(); *table; table++) {
+		schema_init(&schema, *table);
+		for (size_t i = 0; i < schema.count; i++) {
+			const struct label *label = schema.fields[i].label;
+
+			if (label && label->names_node)
+				add_rows_for(snapshot, snapshot_view(snapshot, *table),
+					     label->guid_offset, added);
+		}
+	}
+	free(added);
+	snapshot_seal(snapshot);
 }

@@ -24,4 +24,7 @@ const char *node_names_find(const struct node_names *names, uint64_t guid);
 const char *node_name(const struct snapshot *snapshot, struct reading guid,
 		      const char *description);
 
+/* Adds a row to the snapshot for each node that it mentions and the map names, for a report. */
+void node_names_add_rows(struct snapshot *snapshot);
+
 #endif

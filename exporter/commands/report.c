@@ -1,0 +1,69 @@
+/* The report command: all that doctor would judge, as one file. */
+#include <stdlib.h>
+#include <sys/utsname.h>
+#include <time.h>
+
+#include "cli/saved_flags.h"
+#include "commands/commands.h"
+#include "commands/output.h"
+#include "snapshot/node_names.h"
+#include "text.h"
+#include "version.h"
+
+static struct origin_row origin_here(void)
+{
+	struct origin_row origin = { .version = VERSION };
+	time_t now = clock_wall() / SECOND;
+	struct utsname system;
+	struct tm utc;
+
+	strftime(origin.time, sizeof(origin.time), "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&now, &utc));
+	if (!uname(&system)) {
+		TEXT_COPY(origin.host, system.nodename);
+		TEXT_COPY(origin.kernel, system.release);
+	}
+	table_clean_rows(&origin_table, &origin, 1);
+	return origin;
+}
+
+static int write_report(const void *contents, int fd)
+{
+	return report_write(contents, fd);
+}
+
+/* The first list of flags only shows the anonymizer their names. */
+static struct anonymizer *prepare_anonymizer(const struct options *options,
+					     const struct report *source,
+					     const struct report_contents *contents)
+{
+	struct anonymizer *anonymizer = anonymizer_new(contents->snapshot, &contents->origin);
+	struct buffer flags = { 0 };
+
+	saved_flags_list(options, source, anonymizer, &flags);
+	text_list_free(&flags);
+	anonymizer_settle(anonymizer);
+	return anonymizer;
+}
+
+int report_main(const struct options *options, const struct report *source)
+{
+	struct snapshot *snapshot = source_snapshot(options, source);
+	struct report_contents contents = { .snapshot = snapshot };
+	int status;
+
+	if (!snapshot)
+		return EXIT_FAILURE;
+	node_names_add_rows(snapshot);
+	contents.origin = source ? source->origin : origin_here();
+	if (options->anonymize) {
+		contents.origin.anonymized = true;
+		contents.anonymizer = prepare_anonymizer(options, source, &contents);
+	}
+	saved_flags_list(options, source, contents.anonymizer, &contents.flags);
+	status = output_write(options->output, write_report, &contents);
+
+	text_list_free(&contents.flags);
+	anonymizer_free(contents.anonymizer);
+	snapshot_free(snapshot);
+	return status;
+}

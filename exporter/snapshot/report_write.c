@@ -1,0 +1,158 @@
+/* Writes a report from the tables' descriptions, a row to a line and a piece at a time. */
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "number.h"
+#include "snapshot/report.h"
+#include "text.h"
+
+#define PIECE_SIZE 65536
+
+struct writer {
+	const struct report_contents *contents;
+	struct buffer out;
+	struct buffer row; /* a copy, for the anonymizer to change */
+	struct schema schema;
+	int fd;
+	int error;
+};
+
+static void add_number(struct buffer *out, struct reading reading)
+{
+	bool full = reading.state == READING_AT_CEILING;
+	unsigned int shift = reading.shift;
+
+	reading.shift = 0;
+	if (!shift && !full) {
+		number_append(out, reading, 0);
+		return;
+	}
+	buffer_puts(out, "{\"value\":");
+	number_append(out, reading, 0);
+	if (shift)
+		buffer_printf(out, ",\"shift\":%u", shift);
+	if (full)
+		buffer_puts(out, ",\"full\":true");
+	buffer_putc(out, '}');
+}
+
+static void add_reading(struct buffer *out, enum label_kind kind, struct reading reading)
+{
+	if (reading.state == READING_FAILED) {
+		buffer_puts(out, "\"failed\"");
+	} else if (!reading_known(reading)) {
+		buffer_puts(out, "null");
+	} else if (kind == LABEL_GUID) {
+		buffer_putc(out, '"');
+		number_append_guid(out, reading.value);
+		buffer_putc(out, '"');
+	} else {
+		add_number(out, reading);
+	}
+}
+
+static void add_value(struct buffer *out, const struct schema_field *field, const char *row)
+{
+	switch (field->kind) {
+	case LABEL_TEXT:
+	case LABEL_ENUM:
+		text_quote(out, TEXT_JSON, row_text(row, field->label));
+		break;
+	case LABEL_FLAG:
+		buffer_puts(out, row[field->offset] ? "true" : "false");
+		break;
+	case LABEL_INDEX:
+		if (row_index(row, field->label) < 0)
+			buffer_puts(out, "null");
+		else
+			number_append(out, reading_of(row_index(row, field->label)), 0);
+		break;
+	default:
+		add_reading(out, field->kind, row_get(row, field->offset));
+	}
+}
+
+/* A field that the source report lacked is left out again, so that it is still known to lack. */
+static void add_fields(struct writer *writer, const struct table *table, const void *row,
+		       const char *separator)
+{
+	const char *lacking = snapshot_gap(writer->contents->snapshot, table).field;
+	const char *before = "";
+
+	writer->row.length = 0;
+	buffer_add(&writer->row, row, table->row_size);
+	if (writer->contents->anonymizer)
+		anonymizer_apply(writer->contents->anonymizer, &writer->schema, writer->row.data);
+	for (size_t i = 0; i < writer->schema.count; i++) {
+		const struct schema_field *field = &writer->schema.fields[i];
+
+		if (lacking && text_equal(field->name, lacking))
+			continue;
+		buffer_puts(&writer->out, before);
+		buffer_putc(&writer->out, '"');
+		buffer_puts(&writer->out, field->name);
+		buffer_puts(&writer->out, "\":");
+		add_value(&writer->out, field, writer->row.data);
+		before = separator;
+	}
+}
+
+static void flush(struct writer *writer)
+{
+	if (!writer->error)
+		writer->error = buffer_write(&writer->out, writer->fd);
+	writer->out.length = 0;
+}
+
+static void add_table(struct writer *writer, const struct table *table)
+{
+	struct view rows = snapshot_view(writer->contents->snapshot, table);
+
+	schema_init(&writer->schema, table);
+	buffer_printf(&writer->out, "\"%s\":[", table->name);
+	for (size_t i = 0; i < rows.count && !writer->error; i++) {
+		buffer_puts(&writer->out, i ? ",\n  {" : "\n  {");
+		add_fields(writer, table, rows.rows[i], ",");
+		buffer_putc(&writer->out, '}');
+		if (writer->out.length >= PIECE_SIZE)
+			flush(writer);
+	}
+	buffer_putc(&writer->out, ']');
+}
+
+static void add_heading(struct writer *writer)
+{
+	const struct report_contents *contents = writer->contents;
+
+	buffer_printf(&writer->out, "{\"format\":%d,\n", REPORT_FORMAT);
+	schema_init(&writer->schema, &origin_table);
+	add_fields(writer, &origin_table, &contents->origin, ",\n");
+	buffer_puts(&writer->out, ",\n\"flags\":[");
+	for (size_t i = 0; i < text_list_count(&contents->flags); i++) {
+		if (i)
+			buffer_putc(&writer->out, ',');
+		text_quote(&writer->out, TEXT_JSON, text_list_at(&contents->flags, i));
+	}
+	buffer_puts(&writer->out, "],\n");
+}
+
+int report_write(const struct report_contents *contents, int fd)
+{
+	struct writer writer = { .contents = contents, .fd = fd };
+	const char *before = "\n";
+
+	add_heading(&writer);
+	buffer_puts(&writer.out, "\"tables\":{");
+	for (const struct table *const *table = saved_tables(); *table; table++) {
+		if (snapshot_gap(contents->snapshot, *table).whole)
+			continue;
+		buffer_puts(&writer.out, before);
+		add_table(&writer, *table);
+		before = ",\n";
+	}
+	buffer_puts(&writer.out, "\n}}\n");
+	flush(&writer);
+	buffer_free(&writer.out);
+	buffer_free(&writer.row);
+	return writer.error;
+}
