@@ -26,3 +26,7 @@ target_link_libraries(narrow_links PRIVATE ibumad ${CMAKE_DL_LIBS})
 add_library(small_device MODULE small_device.c)
 set_target_properties(small_device PROPERTIES PREFIX "")
 target_link_libraries(small_device PRIVATE ${CMAKE_DL_LIBS})
+
+add_library(heap_gauge MODULE heap_gauge.c)
+set_target_properties(heap_gauge PROPERTIES PREFIX "")
+target_link_libraries(heap_gauge PRIVATE pthread)

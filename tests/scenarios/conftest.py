@@ -16,6 +16,7 @@ from harness.counts import Counts  # noqa: E402
 from harness.exporter import Program  # noqa: E402
 from harness.fabric import Fabric  # noqa: E402
 from harness.faulty_sysfs import FaultySysfs  # noqa: E402
+from harness.leaks import LeakCheck  # noqa: E402
 from harness.processes import Process  # noqa: E402
 from harness.soft_roce import SoftRoce  # noqa: E402
 from harness.sysfs import Sysfs  # noqa: E402
@@ -84,6 +85,11 @@ def fabric(scratch, exporter):
     with Fabric(Path(tempfile.mkdtemp(prefix="fabric.", dir=scratch))) as simulator:
         yield simulator
         exporter.stop_servers()
+
+
+@pytest.fixture
+def leaks(scratch):
+    return LeakCheck(scratch)
 
 
 @pytest.fixture

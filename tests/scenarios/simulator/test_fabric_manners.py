@@ -6,14 +6,13 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from harness import processes
 from harness.fabric import GET, GET_TABLE, fat_tree, guid
 from harness.paths import RIGS
 from harness.sweeps import (
     DIRECTED, LID_ROUTED, OBSERVER, OFTEN, ONLY_FABRIC, PERFORMANCE, Traffic, cables, far_ends,
     wait_for_sweep,
 )
-from harness.waiting import eventually, wait_until
+from harness.waiting import wait_until
 
 CABLES = cables(fat_tree())
 SWITCHES = 10
@@ -99,12 +98,12 @@ def test_several_ports_on_one_subnet_sweep_it_once(exporter, fabric, sysfs):
     assert fabric.mads().count(port_counters) == len(CABLES)
 
 
-def test_memory_is_flat_over_200_discoveries(exporter, fabric):
+def test_memory_is_flat_over_200_discoveries(exporter, fabric, leaks):
     fabric.start().start_sm("host0001").stop()
     exporter.dump(*ONLY_FABRIC, env=fabric.env(OBSERVER, count_mads=True))
     packets_per_discovery = len(fabric.mads())
     always = ["--collector.fabric.interval=1ms", "--mad.topology-interval=1ms"]
-    server = exporter.serve(*ONLY_FABRIC, *always, env=fabric.env(OBSERVER))
+    server = exporter.serve(*ONLY_FABRIC, *always, env=leaks.env(fabric.env(OBSERVER)))
 
     # From the port's own counter, since the rig that counts packets grows as it does so.
     def so_far():
@@ -112,22 +111,11 @@ def test_memory_is_flat_over_200_discoveries(exporter, fabric):
         found = re.search(sent, server.get("/metrics").body.decode())
         return int(found[1]) / packets_per_discovery if found else 0
 
-    def footprint(discoveries):
-        wait_until(lambda: so_far() >= discoveries, "discoveries", timeout=180)
-        pids = [server.pid, *processes.children(server.pid)]
-        descriptors = sum(len(processes.open_files(pid)) for pid in pids)
-        return pids, descriptors, sum(map(processes.private_memory_kib, pids))
+    def work(discoveries):
+        goal = so_far() + discoveries
+        wait_until(lambda: so_far() >= goal, "discoveries", timeout=180)
 
-    def check():
-        pids_now, descriptors_now, memory_now = footprint(225)
-        assert pids_now == pids
-        assert descriptors_now <= descriptors + 2
-        # libibnetdisc alone leaks 1,000 KiB in as many discoveries.
-        assert memory_now <= memory + 300
-
-    pids, descriptors, memory = footprint(25)
-    footprint(225)
-    eventually(check, timeout=5)
+    leaks.assert_flat(server, work, warm_up=25, rounds=200)
     wait_for_sweep(server, CABLES)
 
 
