@@ -33,10 +33,10 @@ def runbook(alert):
 class ShippedPrometheus(Prometheus):
     """Runs the shipped configuration, with other targets and every interval at one second."""
 
-    def __init__(self, directory, nodes, fabrics):
+    def __init__(self, directory, nodes, fabrics, rules=PROMETHEUS):
         config = yaml.safe_load((PROMETHEUS / "prometheus.yml").read_text())
         config["global"] = dict.fromkeys(config["global"], "1s")
-        config["rule_files"] = [str(PROMETHEUS / name) for name in config["rule_files"]]
+        config["rule_files"] = [str(rules / name) for name in config["rule_files"]]
         for job, targets in zip(config["scrape_configs"], (nodes, fabrics), strict=True):
             job["static_configs"] = [{"targets": targets}]
             job.pop("scrape_timeout", None)

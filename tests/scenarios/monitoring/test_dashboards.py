@@ -5,17 +5,15 @@ import re
 import shutil
 import subprocess
 import sys
-import time
 from pathlib import Path
 
 import pytest
 from harness.paths import tool
-from harness.waiting import eventually
-from shipped import DASHBOARDS, GRAFANA, ShippedPrometheus
-from troubled_cluster import TroubledCluster, real_kernel_dump, serving
+from panels import assert_every_panel_is_filled, variables
+from shipped import DASHBOARDS, GRAFANA, PROMETHEUS
+from troubled_cluster import TroubledCluster
 
 SCHEMA_CHECK = Path(__file__).with_name("grafana_schema")
-RANGE_SECONDS = 60
 
 
 def test_the_files_are_what_the_generator_writes(tmp_path):
@@ -23,10 +21,6 @@ def test_the_files_are_what_the_generator_writes(tmp_path):
     written = {path.stem: json.loads(path.read_text()) for path in tmp_path.iterdir()}
     assert len(written) == 4
     assert written == DASHBOARDS, "run deploy/grafana/generate"
-
-
-def variables(dashboard):
-    return {variable["name"]: variable for variable in dashboard["templating"]["list"]}
 
 
 def test_the_overview_links_to_every_other_dashboard_by_its_own_variables():
@@ -43,82 +37,11 @@ def test_the_overview_links_to_every_other_dashboard_by_its_own_variables():
             assert passed | set(re.findall(r"var-(\w+)", query)) <= set(variables(DASHBOARDS[uid]))
 
 
-def expand(text, values):
-    """Fill in variables as Grafana does. An unknown one is an error."""
-    values = {"__rate_interval": "1m", "__range": f"{RANGE_SECONDS}s", **values}
-    return re.sub(r"\$(\w+)", lambda match: values[match[1]], text)
-
-
-def choices(prometheus, dashboard):
-    """The variables' values as the dashboard opens: All, or else each value that is offered."""
-    settings = [{}]
-    for name, variable in variables(dashboard).items():
-        if variable["type"] != "query":
-            continue
-        query = expand(variable["query"], settings[0])
-        selector, label = re.fullmatch(r"label_values\((.+), (\w+)\)", query).groups()
-        offered = prometheus.api(f"label/{label}/values", **{"match[]": selector})
-        assert offered, f"{dashboard['uid']} offers no {name}"
-        values = [variable["allValue"]] if variable.get("includeAll") else offered
-        settings = [setting | {name: value} for setting in settings for value in values]
-    return settings
-
-
-def labels_returned(prometheus, target, settings):
-    """The label names of the series that a query returns; None if there are no series."""
-    results = []
-    for setting in settings:
-        query, now = expand(target["expr"], setting), time.time()
-        if target["range"]:
-            times = {"start": now - RANGE_SECONDS, "end": now, "step": 5}
-            results += prometheus.api("query_range", query=query, **times)["result"]
-        else:
-            results += prometheus.api("query", query=query)["result"]
-    return {name for result in results for name in result["metric"]} if results else None
-
-
-def lacks(prometheus, panel, settings):
-    """Queries with no data, and labels that the panel shows but no query returns."""
-    found, missing = set(), []
-    for target in panel["targets"]:
-        labels = labels_returned(prometheus, target, settings)
-        if labels is None:
-            return [target["expr"]]
-        missing += set(re.findall(r"{{(\w+)}}", target.get("legendFormat", ""))) - labels
-        found |= labels
-    for step in panel.get("transformations", []):
-        columns = step["options"].get("renameByName", {})
-        missing += [name for name in columns if name not in found and not name.startswith("Value")]
-    return missing
-
-
 def test_every_query_returns_data_and_every_label_that_its_panel_shows(
-    binary, exporter, fabric, sysfs, tmp_path
+    kernel_dumps, exporter, fabric, sysfs, tmp_path
 ):
-    dump = real_kernel_dump(binary, tmp_path)
     cluster = TroubledCluster(exporter, fabric, sysfs)
-    waiting = {(uid, one["title"]): one for uid in DASHBOARDS for one in DASHBOARDS[uid]["panels"]}
-    assert len(waiting) == sum(len(dashboard["panels"]) for dashboard in DASHBOARDS.values())
-
-    with (
-        serving(dump) as soft_roce,
-        ShippedPrometheus(tmp_path, [*cluster.nodes, soft_roce], cluster.fabrics) as prometheus,
-    ):
-        prometheus.wait_until(lambda: prometheus.values("up") == [1, 1, 1], "every target")
-
-        def check():
-            cluster.worsen()
-            settings = {uid: choices(prometheus, one) for uid, one in DASHBOARDS.items()}
-            problems = {}
-            for key, panel in list(waiting.items()):
-                if lacking := lacks(prometheus, panel, settings[key[0]]):
-                    problems[key] = lacking
-                else:
-                    del waiting[key]
-            assert not problems, "\n".join(map(str, problems.items()))
-
-        eventually(check)
-        assert prometheus.rule_errors() == {}
+    assert_every_panel_is_filled(DASHBOARDS, PROMETHEUS, cluster, kernel_dumps["whole"], tmp_path)
 
 
 @pytest.mark.heavy

@@ -14,8 +14,11 @@ from harness.virtual_machine import RDMA_VM, TIMEOUT
 from shipped import FABRIC_ROLE, address
 
 
-def real_kernel_dump(binary, directory):
-    """What the exporter reports of Soft-RoCE. The VM has no network to scrape it over."""
+def real_kernel_dumps(binary, directory):
+    """What the exporter reports of Soft-RoCE. The VM has no network to scrape it over.
+
+    "whole" is a dump with nothing in its way, and "hampered" one with a cap and without uverbs.
+    """
     fetch = subprocess.run([RDMA_VM, "--fetch"], capture_output=True, text=True)
     if fetch.returncode != 0:
         pytest.skip(f"no VM: {fetch.stderr.strip()}")
@@ -25,7 +28,7 @@ def real_kernel_dump(binary, directory):
          RDMA_VM, "--timeout", str(TIMEOUT), script, binary],
         check=True,
     )
-    return (directory / "metrics").read_bytes()
+    return {name: (directory / name).read_bytes() for name in ("whole", "hampered")}
 
 
 @contextmanager
@@ -56,8 +59,8 @@ class TroubledCluster:
     def __init__(self, exporter, fabric, sysfs):
         self.fabric = fabric
         self._counts = itertools.count(1)
-        self.nodes = [address(self._start_node(exporter, sysfs))]
-        self.fabrics = [address(self._start_fabric(exporter))]
+        self.servers = [self._start_node(exporter, sysfs), self._start_fabric(exporter)]
+        self.nodes, self.fabrics = ([address(server)] for server in self.servers)
 
     def _start_node(self, exporter, sysfs):
         device = sysfs.add_device("mlx5_0")
