@@ -165,6 +165,15 @@ TEST_EACH(each_count_comes_from_the_widest_attribute_on_offer, offers)
 	}
 }
 
+static size_t n_narrow_counters(void)
+{
+	size_t count = 0;
+
+	for (const struct column *column = link_columns; column_exists(column); column++)
+		count += column->mad_field != 0;
+	return count;
+}
+
 TEST(a_counter_is_at_its_ceiling_only_at_the_width_it_was_read_in)
 {
 	build();
@@ -174,7 +183,7 @@ TEST(a_counter_is_at_its_ceiling_only_at_the_width_it_was_read_in)
 	put_number(hosts[1]->ports[1].extended, 72, 8, 65535);
 	put_number(hosts[1]->ports[1].extended, 8, 8, UINT64_MAX - 1);
 	sweep();
-	ck_assert_uint_eq(count_series("rdma_fabric_port_at_ceiling"), 17);
+	ck_assert_uint_eq(count_series("rdma_fabric_port_at_ceiling"), n_narrow_counters());
 	ck_assert_str_eq(with_labels("at_ceiling", spine, 1, TYPE("port_xmit_data")), "1");
 	ck_assert_str_eq(with_labels("at_ceiling", spine, 1, TYPE("vl15_dropped")), "1");
 	ck_assert_str_eq(of_port("transmitted_bytes_total", spine, 1), "17179869180");

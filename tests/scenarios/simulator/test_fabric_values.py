@@ -52,11 +52,17 @@ def perfquery(fabric, lid, port, *flags):
     return {name: int(value) for name, value in re.findall(r"^(\w+):\.+(\d+)$", printed, re.M)}
 
 
+def only_narrow(values):
+    """Leave out the types that NARROW does not list, since the test has not set them."""
+    return {kind: values.get(kind) for kind, _ in NARROW.values()}
+
+
 def narrow_counters(metrics, port):
     values = metrics.by("rdma_fabric_port_errors_total", "type", **port)
+    assert "port_rcv_discards" not in values, "only sysfs has this counter"
     values["link_downed"] = metrics.value("rdma_fabric_port_link_downed_total", **port)
     values["port_xmit_wait"] = metrics.value("rdma_fabric_port_transmit_wait_ticks_total", **port)
-    return values
+    return only_narrow(values)
 
 
 @pytest.mark.sanitized
@@ -122,7 +128,8 @@ def test_a_counter_is_at_its_ceiling_only_when_full(exporter, fabric):
     expected = {NARROW[field][0]: top for field, top in full.items()}
     assert narrow_counters(metrics, at("leaf0002", 3)) == expected
     assert by_port(metrics, "at_ceiling") == {("leaf0002", 3): 1}
-    assert metrics.by("rdma_fabric_port_at_ceiling", "type") == dict.fromkeys(expected, 1)
+    flagged = metrics.by("rdma_fabric_port_at_ceiling", "type")
+    assert only_narrow(flagged) == dict.fromkeys(expected, 1)
 
 
 def test_a_port_that_never_had_a_link_costs_two_series(exporter, fabric):

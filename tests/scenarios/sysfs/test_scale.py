@@ -1,5 +1,7 @@
 """No cap that real machines reach."""
 
+from harness.sysfs import ERROR_COUNTERS
+
 FEW_DESCRIPTORS = ["prlimit", "--nofile=1024:1024"]
 
 
@@ -30,7 +32,7 @@ def test_255_ports_on_one_device(exporter, sysfs):
 
     for metrics in scrapes_under_both_limits(exporter, sysfs):
         assert metrics.by("rdma_port_hw_np_cnp_sent_total", "port") == wanted
-        assert len(metrics.select("rdma_port_errors_total")) == 255 * 11
+        assert len(metrics.select("rdma_port_errors_total")) == len(wanted) * len(ERROR_COUNTERS)
 
 
 def test_reads_grow_linearly_with_devices(exporter, faulty_sysfs):
