@@ -31,10 +31,8 @@ struct device_plan {
 	struct port_plan ports[];
 };
 
-static void release_plan(struct reader *reader, void *memory)
+static void release_plan(struct reader *reader, struct device_plan *plan)
 {
-	struct device_plan *plan = memory;
-
 	for (size_t i = 0; i < plan->n_ports; i++) {
 		struct port_plan *port = &plan->ports[i];
 
@@ -153,6 +151,34 @@ static bool plan_is_stale(struct reader *reader, struct device_plan *plan)
 	return watch_changed(reader, &plan->hw.watch);
 }
 
+/* A plan is attached to its adapter, so that its files are closed when the adapter is forgotten. */
+struct kept_plan {
+	struct device_plan *plan;
+	struct reader *reader;
+};
+
+static void release_kept_plan(void *state)
+{
+	struct kept_plan *kept = state;
+
+	release_plan(kept->reader, kept->plan);
+}
+
+static struct device_plan *current_plan(struct context *context, struct adapter *adapter)
+{
+	static const struct service service = { sizeof(struct kept_plan), release_kept_plan };
+	struct kept_plan *kept = attachment_of(&adapter->attachments, &service);
+
+	if (kept->plan) {
+		if (!plan_is_stale(kept->reader, kept->plan))
+			return kept->plan;
+		release_plan(kept->reader, kept->plan);
+	}
+	kept->reader = inventory_reader(context);
+	kept->plan = plan_device(context, adapter);
+	return kept->plan;
+}
+
 static void read_cm_messages(struct reader *reader, struct port_plan *plan, struct rows *rows)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(cm_messages) && plan->cm[i].count; i++) {
@@ -187,15 +213,7 @@ static void read_device(struct context *context, const struct target *target, st
 
 	if (!adapter)
 		return;
-	if (adapter->plan && plan_is_stale(reader, adapter->plan)) {
-		release_plan(reader, adapter->plan);
-		adapter->plan = NULL;
-	}
-	if (!adapter->plan) {
-		adapter->plan = plan_device(context, adapter);
-		adapter->release_plan = release_plan;
-	}
-	plan = adapter->plan;
+	plan = current_plan(context, adapter);
 
 	row = rows_add(&output->rows, &device_table);
 	*row = plan->fixed;

@@ -15,9 +15,7 @@
 
 void adapter_forget(struct reader *reader, struct adapter *adapter)
 {
-	if (adapter->plan)
-		adapter->release_plan(reader, adapter->plan);
-	adapter->plan = NULL;
+	attachments_release(&adapter->attachments);
 	for (size_t i = 0; i < adapter->n_ports; i++) {
 		attribute_release(reader, &adapter->ports[i].watch.directory);
 		attribute_release(reader, &adapter->ports[i].netdev_slot);

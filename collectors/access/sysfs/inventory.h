@@ -2,6 +2,7 @@
 #ifndef ACCESS_SYSFS_INVENTORY_H
 #define ACCESS_SYSFS_INVENTORY_H
 
+#include "access/attachment.h"
 #include "access/sysfs/attribute.h"
 #include "access/sysfs/files.h"
 #include "rows.h"
@@ -37,9 +38,7 @@ struct adapter {
 	unsigned int failed_loads;
 	int64_t reload_at;
 
-	/* The port collector's open files, which go when the adapter is forgotten. */
-	void *plan;
-	void (*release_plan)(struct reader *reader, void *plan);
+	struct attachments attachments; /* released whenever the adapter is forgotten or reloaded */
 };
 
 struct inventory {
