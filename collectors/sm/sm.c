@@ -110,18 +110,28 @@ static void add_manager_row(struct rows *rows, const struct census_row *census,
 	row->priority = manager->priority;
 }
 
+/* What is remembered of one local port's masters. */
+struct master_history {
+	uint64_t guid; /* of the last one, or 0 */
+	uint64_t changes;
+};
+
+static const struct service master_history_service = { sizeof(struct master_history), NULL };
+
 /* A time without a master does not hide a change: the last one is remembered through it. */
-static void follow_master(struct local_port *port, const struct manager *master)
+static void follow_master(struct master_history *history, const struct manager *master)
 {
 	if (!master || !reading_known(master->guid))
 		return;
-	port->master_changes += port->master_guid && port->master_guid != master->guid.value;
-	port->master_guid = master->guid.value;
+	if (history->guid && history->guid != master->guid.value)
+		history->changes++;
+	history->guid = master->guid.value;
 }
 
 static void add_rows(const struct config *config, struct local_port *port,
 		     const struct buffer *census, struct rows *rows)
 {
+	struct master_history *history = attachment_of(&port->attachments, &master_history_service);
 	const struct census *totals = BUFFER_ITEMS(census, struct census);
 	const struct manager *ruler = census_master_at(census, port->info.sm_lid), *master = NULL;
 	struct census_row *row = rows_add(rows, &census_table);
@@ -139,13 +149,13 @@ static void add_rows(const struct config *config, struct local_port *port,
 			masters++;
 		}
 	}
-	follow_master(port, masters == 1 ? master : ruler);
+	follow_master(history, masters == 1 ? master : ruler);
 	row->observed = reading_of(count);
 	row->masters = reading_of(masters);
 	row->complete = totals->complete;
 	row->orphaned_ports = reading_of(totals->orphaned_ports);
 	row->orphaned_lid = reading_of(totals->orphaned_lid);
-	row->master_changes = reading_of(port->master_changes);
+	row->master_changes = reading_of(history->changes);
 }
 
 static void collect(struct context *context, const struct target *target, struct output *output)

@@ -11,10 +11,27 @@
 
 #define MOST_STRAYS 8
 
+/* A subnet's latest census, kept for the other local ports that are on it. */
+struct shared_census {
+	struct buffer census;
+	uint64_t round; /* in which it was taken, or 0 if that failed */
+};
+
+static void release_shared_census(void *state)
+{
+	struct shared_census *shared = state;
+
+	buffer_free(&shared->census);
+}
+
+static const struct service shared_census_service = { sizeof(struct shared_census),
+						      release_shared_census };
+
 struct walk {
 	struct subnet *subnet;
 	struct topology *topology;
 	struct mad_engine *engine;
+	struct buffer *census;
 	bool *answered; /* for each port */
 	size_t silent;
 	size_t most_silent;
@@ -122,7 +139,7 @@ static void add_manager(struct walk *walk, const struct port *port, const struct
 	} else {
 		walk->subnet->changed = true;
 	}
-	buffer_add(&walk->subnet->census, &manager, sizeof(manager));
+	buffer_add(walk->census, &manager, sizeof(manager));
 }
 
 static void on_sm_info(void *data, const struct mad_request *request,
@@ -144,7 +161,7 @@ static void on_stray(void *data, const struct mad_request *request, const struct
 	if (answer->error)
 		return;
 	stray.guid = sm_info_decode(answer->data).guid;
-	if (census_has(&walk->subnet->census, stray.guid))
+	if (census_has(walk->census, stray.guid))
 		return;
 	for (size_t i = 0; i < topology->n_ports; i++) {
 		if (topology->ports[i].guid == stray.guid &&
@@ -229,11 +246,11 @@ static int take_census(struct context *context, struct walk *walk, struct local_
 	if (error && error != -ETIME)
 		return error;
 
-	census_start(&subnet->census)->complete = reading_of(is_complete(walk));
+	census_start(walk->census)->complete = reading_of(is_complete(walk));
 	error = ask_managers(walk, port->info.sm_lid, context->deadline);
 	for (size_t i = 0; i < walk->topology->n_ports; i++) {
 		if (walk->answered[i])
-			census_count_port(&subnet->census, walk->topology->ports[i].info.sm_lid);
+			census_count_port(walk->census, walk->topology->ports[i].info.sm_lid);
 	}
 	return error;
 }
@@ -244,18 +261,21 @@ bool census_walk(struct context *context, struct local_port *port, struct buffer
 	struct walk walk = { .subnet = subnet_enter(context, port, output),
 			     .engine = &port->engine };
 	struct subnet *subnet = walk.subnet;
+	struct shared_census *shared;
 	int error = -EALREADY;
 
 	if (!subnet)
 		return false;
+	shared = attachment_of(&subnet->attachments, &shared_census_service);
+	walk.census = &shared->census;
 	walk.topology = &subnet->topology;
 	if (!target_compare(&subnet->via, &port->target)) {
 		error = take_census(context, &walk, port);
-		subnet->census_round = error ? 0 : context->round;
+		shared->round = error ? 0 : context->round;
 		free(walk.answered);
 	}
-	if (subnet->census_round == context->round) {
-		buffer_add(census, subnet->census.data, subnet->census.length);
+	if (shared->round == context->round) {
+		buffer_add(census, shared->census.data, shared->census.length);
 		return true;
 	}
 	if (error == -ETIME)

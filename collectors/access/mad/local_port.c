@@ -15,12 +15,18 @@ struct local_ports {
 	struct buffer ports; /* struct local_port */
 };
 
+static void release_port(struct local_port *port)
+{
+	attachments_release(&port->attachments);
+	mad_release(&port->engine);
+}
+
 static void release(void *state)
 {
 	struct buffer *ports = &((struct local_ports *)state)->ports;
 
 	for (size_t i = 0; i < BUFFER_COUNT(ports, struct local_port); i++)
-		mad_release(&BUFFER_ITEMS(ports, struct local_port)[i].engine);
+		release_port(&BUFFER_ITEMS(ports, struct local_port)[i]);
 	buffer_free(ports);
 }
 
@@ -42,7 +48,7 @@ static void forget_unlisted(struct buffer *known, const struct buffer *targets)
 			   sizeof(struct target), target_compare))
 			ports[kept++] = ports[i];
 		else
-			mad_release(&ports[i].engine);
+			release_port(&ports[i]);
 	}
 	known->length = kept * sizeof(*ports);
 }

@@ -2,6 +2,7 @@
 #ifndef ACCESS_MAD_LOCAL_PORT_H
 #define ACCESS_MAD_LOCAL_PORT_H
 
+#include "access/attachment.h"
 #include "access/mad/attributes.h"
 #include "access/mad/engine.h"
 
@@ -17,9 +18,7 @@ struct local_port {
 	unsigned int smi_failures;
 	int64_t smi_retry_at;
 
-	/* The sm collector's memory. */
-	uint64_t master_guid;
-	uint64_t master_changes;
+	struct attachments attachments; /* released when the port is no longer listed */
 };
 
 /* A collector's list(): every port that may be sent a MAD. No Ethernet port ever is. */

@@ -15,8 +15,8 @@ struct subnets {
 
 static void clear(struct subnet *subnet)
 {
+	attachments_release(&subnet->attachments);
 	topology_free(&subnet->topology);
-	buffer_free(&subnet->census);
 	*subnet = (struct subnet){ 0 };
 }
 

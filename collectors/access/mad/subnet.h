@@ -1,4 +1,4 @@
-/* One kept topology for each subnet, shared by the local ports on it and by both collectors. */
+/* One kept topology for each subnet, shared by the local ports on it and by all collectors. */
 #ifndef ACCESS_MAD_SUBNET_H
 #define ACCESS_MAD_SUBNET_H
 
@@ -17,9 +17,7 @@ struct subnet {
 	size_t next_dangling;
 	size_t sweeps;
 
-	/* The sm collector's result, for the other local ports of this round. */
-	struct buffer census;
-	uint64_t census_round;
+	struct attachments attachments; /* these outlast discoveries, and go with the subnet */
 };
 
 /*
