@@ -26,6 +26,17 @@ static struct visit *visit_of(const struct sweep *sweep, const struct port *port
 	return &sweep->visits[port - topology_of(sweep)->ports];
 }
 
+static struct port_memory *memory_of(const struct sweep *sweep, const struct port *port)
+{
+	return &sweep->memory->ports[port - topology_of(sweep)->ports];
+}
+
+/* What holds for a whole switch is remembered on its port 0. */
+static struct port_memory *end_memory_of(const struct sweep *sweep, const struct port *port)
+{
+	return memory_of(sweep, end_port_of(topology_of(sweep), port));
+}
+
 static struct port *subject_of(const struct sweep *sweep, const struct mad_request *request)
 {
 	return &topology_of(sweep)->ports[request->subject];
@@ -97,7 +108,7 @@ static void on_counters(void *data, const struct mad_request *request,
 
 static bool wants_counters(const struct sweep *sweep, const struct port *port, enum topic topic)
 {
-	uint8_t sets = end_port_of(topology_of(sweep), port)->counter_sets;
+	uint8_t sets = end_memory_of(sweep, port)->counter_sets;
 
 	if (*losses_of(sweep, port, topic) >= MOST_LOSSES ||
 	    (!port->has_far_end && !port_info_is_up(&port->info)))
@@ -125,13 +136,15 @@ static void ask_counters(struct sweep *sweep, struct port *port, enum topic topi
 /* A link that was down between two sweeps may have been plugged in elsewhere. */
 static void take_counters(struct sweep *sweep, struct port *port, const struct link *link)
 {
-	end_port_of(topology_of(sweep), port)->counter_silences = 0;
+	struct reading *link_downed = &memory_of(sweep, port)->link_downed;
+
+	end_memory_of(sweep, port)->counter_silences = 0;
 	if (!reading_known(link->link_downed))
 		return;
-	if (reading_known(port->link_downed) && link->link_downed.value > port->link_downed.value &&
+	if (reading_known(*link_downed) && link->link_downed.value > link_downed->value &&
 	    port->cabled)
 		sweep->subnet->changed = true;
-	port->link_downed = link->link_downed;
+	*link_downed = link->link_downed;
 }
 
 static void on_counters(void *data, const struct mad_request *request,
@@ -139,7 +152,7 @@ static void on_counters(void *data, const struct mad_request *request,
 {
 	struct sweep *sweep = data;
 	struct port *port = subject_of(sweep, request);
-	uint8_t *sets = &end_port_of(topology_of(sweep), port)->counter_sets;
+	uint8_t *sets = &end_memory_of(sweep, port)->counter_sets;
 	bool wide = request->attribute == IB_GSI_PORT_COUNTERS_EXT;
 	enum topic topic = wide ? TOPIC_WIDE_COUNTERS : TOPIC_COUNTERS;
 
@@ -166,12 +179,17 @@ static void on_offer(void *data, const struct mad_request *request, const struct
 
 	if (answer->error && answer->error != -EOPNOTSUPP)
 		return;
-	end->counter_sets = answer->error ? COUNTERS_BASIC : counter_sets_decode(answer->data);
+	if (answer->error)
+		memory_of(sweep, end)->counter_sets = COUNTERS_BASIC;
+	else
+		memory_of(sweep, end)->counter_sets = counter_sets_decode(answer->data);
 	ask_counters(sweep, first_port(sweep, end), TOPIC_COUNTERS);
 }
 
 static void start_counters(struct sweep *sweep, struct port *end)
 {
+	struct port_memory *memory = memory_of(sweep, end);
+
 	for (struct port *port = first_port(sweep, end); port; port = next_port(sweep, port)) {
 		rows_add(sweep->rows, &fabric_port_table);
 		visit_of(sweep, port)->row = BUFFER_COUNT(rows_of(sweep->rows, &fabric_port_table),
@@ -181,11 +199,11 @@ static void start_counters(struct sweep *sweep, struct port *end)
 		return;
 
 	/* Any answer takes this back. */
-	if (end->counter_silences < SHUT_AFTER_SILENCES)
-		end->counter_silences++;
-	else if ((sweep->subnet->sweeps + end->node) % ASK_SHUT_EVERY)
+	if (memory->counter_silences < SHUT_AFTER_SILENCES)
+		memory->counter_silences++;
+	else if ((sweep->memory->sweeps + end->node) % ASK_SHUT_EVERY)
 		return;
-	if (end->counter_sets)
+	if (memory->counter_sets)
 		ask_counters(sweep, first_port(sweep, end), TOPIC_COUNTERS);
 	else
 		ask(sweep, end,
@@ -332,7 +350,7 @@ static void rotate_suspects(struct sweep *sweep)
 {
 	size_t count = BUFFER_COUNT(&sweep->suspects, uint32_t);
 	size_t skipped =
-		count ? sweep->subnet->sweeps * MOST_SILENT_SUSPECTS % count * sizeof(uint32_t) : 0;
+		count ? sweep->memory->sweeps * MOST_SILENT_SUSPECTS % count * sizeof(uint32_t) : 0;
 
 	buffer_room(&sweep->suspects, skipped);
 	buffer_add(&sweep->suspects, sweep->suspects.data, skipped);
@@ -353,6 +371,7 @@ int sweep_run(struct sweep *sweep, int64_t deadline)
 	size_t asked;
 	int error;
 
+	sweep->memory = fabric_memory_of(sweep->subnet);
 	sweep->visits = xcalloc(topology->n_ports, sizeof(*sweep->visits));
 	subnet_probe_dangling(sweep->subnet, engine, on_dangling);
 	probe(sweep, &topology->ports[topology->origin]);
@@ -371,7 +390,7 @@ int sweep_run(struct sweep *sweep, int64_t deadline)
 		if (!error)
 			error = mad_run(engine, sweep, deadline);
 	} while (sweep->suspects_asked > asked);
-	sweep->subnet->sweeps++;
+	sweep->memory->sweeps++;
 	return error;
 }
 

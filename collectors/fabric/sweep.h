@@ -6,6 +6,7 @@
 #define FABRIC_SWEEP_H
 
 #include "access/mad/subnet.h"
+#include "fabric/memory.h"
 
 enum presence {
 	UNASKED,
@@ -34,6 +35,7 @@ struct sweep {
 	struct local_port *local;
 	struct shard shard;
 	struct rows *rows;
+	struct fabric_memory *memory;
 	struct visit *visits; /* for each port of the topology */
 
 	/* Nodes that the latest discovery missed are asked last, until a few stay silent. */

@@ -1,4 +1,5 @@
 #include "access/mad/discovery.h"
+#include "fabric/memory.h"
 #include "support/clock.h"
 #include "support/network.h"
 #include "test.h"
@@ -124,6 +125,36 @@ TEST(a_last_far_end_is_kept_for_as_long_as_its_port_stays_empty)
 		discover();
 	}
 	ck_assert_ptr_eq(far_end(&topology, port_of(LEAF, 8)), port_of(SPINE, 3));
+}
+
+static struct port_memory *remembered(uint64_t guid, int number)
+{
+	static struct subnet subnet;
+
+	subnet.topology = topology;
+	return &fabric_memory_of(&subnet)->ports[port_of(guid, number) - topology.ports];
+}
+
+TEST(what_sweeps_learnt_of_a_node_lasts_until_a_discovery_finds_it)
+{
+	build();
+	remembered(LEAF, 3)->counter_silences = 1;
+	remembered(SPINE, 3)->counter_silences = 2;
+	ck_assert_uint_eq(remembered(LEAF, 3)->counter_silences, 1);
+
+	/* The new host sorts before the spine, so the spine's ports move. */
+	spine->dead = true;
+	plug(add_host(0x25), 1, leaf, 2);
+	discover();
+	ck_assert_uint_eq(remembered(LEAF, 3)->counter_silences, 0);
+	ck_assert_uint_eq(remembered(SPINE, 3)->counter_silences, 2);
+
+	/* It is found and lost again with no sweep between. */
+	spine->dead = false;
+	discover();
+	spine->dead = true;
+	discover();
+	ck_assert_uint_eq(remembered(SPINE, 3)->counter_silences, 0);
 }
 
 struct small_survey {

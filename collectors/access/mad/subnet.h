@@ -15,7 +15,6 @@ struct subnet {
 	int64_t retry_at;
 	bool changed; /* something no longer fits the topology */
 	size_t next_dangling;
-	size_t sweeps;
 
 	struct attachments attachments; /* these outlast discoveries, and go with the subnet */
 };

@@ -61,10 +61,6 @@ static struct node *append(struct topology *topology, const struct node *node,
 		port->number = number;
 		port->node = topology->n_nodes;
 		port->cabled = found && port->has_far_end;
-		if (found) {
-			port->counter_sets = port->counter_silences = 0;
-			port->link_downed = (struct reading){ 0 };
-		}
 	}
 	topology->n_nodes++;
 	return added;
@@ -129,6 +125,7 @@ static void merge(struct topology *merged, const struct topology *old, const str
 		if (last)
 			break;
 		added = append(merged, &nodes[i], ports, true);
+		added->found_in = merged->generation;
 		added->seen_at = now;
 		inherit(merged, added, old);
 		ports += added->last_port + 1;
@@ -138,7 +135,7 @@ static void merge(struct topology *merged, const struct topology *old, const str
 int topology_update(struct topology *topology, const void *bytes, size_t length, int64_t now)
 {
 	const struct survey *survey = bytes;
-	struct topology merged = { 0 };
+	struct topology merged = { .generation = topology->generation + 1 };
 
 	if (length < sizeof(*survey) ||
 	    length != sizeof(*survey) + survey->n_nodes * sizeof(struct node) +

@@ -18,7 +18,8 @@ struct node {
 	struct route route; /* of a switch */
 
 	uint32_t first_port;
-	bool found; /* by the latest discovery */
+	bool found;	   /* by the latest discovery */
+	uint64_t found_in; /* the last generation whose discovery found it */
 	int64_t seen_at;
 };
 
@@ -33,11 +34,6 @@ struct port {
 	uint32_t node;
 	uint32_t far; /* the port that far_guid and far_number name, or NO_INDEX */
 	bool cabled;  /* the latest discovery found that cable, and it has not been down since */
-
-	/* What sweeps have learnt since the latest discovery. */
-	uint8_t counter_sets;	  /* of an end port: see fabric/counters.h; 0 until asked */
-	uint8_t counter_silences; /* of an end port: sweeps in a row that lost counters */
-	struct reading link_downed;
 };
 
 /* Zeroed means empty. */
@@ -45,7 +41,8 @@ struct topology {
 	struct node *nodes; /* by GUID */
 	struct port *ports; /* by node, then number */
 	size_t n_nodes, n_ports;
-	uint32_t origin; /* the local port */
+	uint32_t origin;     /* the local port */
+	uint64_t generation; /* counts the updates, each of which renumbers the nodes and ports */
 };
 
 void topology_free(struct topology *topology);

@@ -1,0 +1,25 @@
+/* What the fabric collector remembers of a subnet from one sweep to the next. */
+#ifndef FABRIC_MEMORY_H
+#define FABRIC_MEMORY_H
+
+#include "access/mad/subnet.h"
+
+/* What sweeps have learnt of a port since a discovery last found its node. */
+struct port_memory {
+	uint64_t node_guid;
+	uint8_t counter_sets;	  /* of an end port: see counters.h; 0 until asked */
+	uint8_t counter_silences; /* of an end port: sweeps in a row that got no counters */
+	struct reading link_downed;
+};
+
+struct fabric_memory {
+	size_t sweeps;
+	uint64_t generation;	   /* of the topology that `ports` matches */
+	struct port_memory *ports; /* for each port of that topology */
+	size_t n_ports;
+};
+
+/* The subnet's memory. Its `ports` match the subnet's topology until the next discovery. */
+struct fabric_memory *fabric_memory_of(struct subnet *subnet);
+
+#endif
