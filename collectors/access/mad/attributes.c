@@ -4,13 +4,25 @@
 
 #include "text.h"
 
+/* PortInfo.CapabilityMask, as in enum ibv_port_cap_flags of infiniband/verbs.h. */
 #define IS_SM (1U << 1)
 #define HAS_EXTENDED_SPEEDS (1U << 14)
 #define HAS_CAPABILITIES2 (1U << 15)
+
+/* PortInfo.CapabilityMask2: the LinkSpeedExt*2 fields are valid. */
 #define HAS_EXTENDED_SPEEDS2 (1U << 11)
 
-/* libibmad before version 49 has no fields for this byte: active, supported, enabled. */
+/* SDR, DDR and QDR in PortInfo.LinkSpeedActive and LinkSpeedEnabled. */
+#define BASE_SPEEDS 0x7
+
+/*
+ * PortInfo.LinkSpeedExtActive2, LinkSpeedExtSupported2 and LinkSpeedExtEnabled2 share one byte.
+ * libibmad has no fields for them before version 49.
+ */
 #define EXTENDED_SPEEDS2_BYTE 56
+#define ACTIVE2_SHIFT 5
+#define SUPPORTED2_SHIFT 3
+#define ENABLED2_SHIFT 0
 #define XDR 0x2
 
 /* In our masks SDR to QDR are bits 0 to 2, FDR to NDR 3 to 6, and XDR 7. */
@@ -37,14 +49,21 @@ void node_desc_decode(char description[NODE_DESC_SIZE], const uint8_t *attribute
 	text_trim(description);
 }
 
-/* While a faster family is active the slower one's field is stale, so the best bit is the truth. */
+static bool has_xdr(const uint8_t *attribute, unsigned int field_shift)
+{
+	return (attribute[EXTENDED_SPEEDS2_BYTE] >> field_shift) & XDR;
+}
+
+/*
+ * PortInfo has three families of speed fields, which are merged into one mask. While a faster
+ * family is active, the fields of the slower ones are stale, so only the highest active bit is
+ * true.
+ */
 static void decode_speeds(struct port_info *info, const uint8_t *attribute,
 			  const struct port_info *management)
 {
-	uint8_t byte = attribute[EXTENDED_SPEEDS2_BYTE];
-
-	info->active_speed = field(attribute, IB_PORT_LINK_SPEED_ACTIVE_F) & 0x7;
-	info->enabled_speeds = field(attribute, IB_PORT_LINK_SPEED_ENABLED_F) & 0x7;
+	info->active_speed = field(attribute, IB_PORT_LINK_SPEED_ACTIVE_F) & BASE_SPEEDS;
+	info->enabled_speeds = field(attribute, IB_PORT_LINK_SPEED_ENABLED_F) & BASE_SPEEDS;
 	if (management->capabilities & HAS_EXTENDED_SPEEDS) {
 		info->active_speed |= field(attribute, IB_PORT_LINK_SPEED_EXT_ACTIVE_F)
 				      << EXTENDED_SHIFT;
@@ -53,8 +72,10 @@ static void decode_speeds(struct port_info *info, const uint8_t *attribute,
 					<< EXTENDED_SHIFT;
 	}
 	if (management->capabilities2 & HAS_EXTENDED_SPEEDS2) {
-		info->active_speed |= byte >> 5 & XDR ? XDR_BIT : 0;
-		info->enabled_speeds |= byte >> 3 & byte & XDR ? XDR_BIT : 0;
+		if (has_xdr(attribute, ACTIVE2_SHIFT))
+			info->active_speed |= XDR_BIT;
+		if (has_xdr(attribute, SUPPORTED2_SHIFT) && has_xdr(attribute, ENABLED2_SHIFT))
+			info->enabled_speeds |= XDR_BIT;
 	}
 }
 
@@ -86,11 +107,12 @@ bool port_info_is_sm(const struct port_info *info)
 
 unsigned int best_lanes(uint8_t widths)
 {
+	/* By bit of PortInfo.LinkWidthActive, LinkWidthEnabled and LinkWidthSupported. */
 	static const unsigned int lanes[] = { 1, 4, 8, 12, 2 };
 	unsigned int best = 0;
 
 	for (size_t bit = 0; bit < ARRAY_SIZE(lanes); bit++) {
-		if (widths & 1U << bit && lanes[bit] > best)
+		if ((widths & (1U << bit)) && lanes[bit] > best)
 			best = lanes[bit];
 	}
 	return best;
@@ -98,11 +120,16 @@ unsigned int best_lanes(uint8_t widths)
 
 uint64_t best_lane_rate(uint8_t speeds)
 {
+	/* By bit of our masks: SDR, DDR, QDR, FDR, EDR, HDR, NDR and XDR. */
 	static const uint64_t megabits[] = {
 		2500, 5000, 10000, 14000, 25000, 50000, 100000, 200000
 	};
+	int highest_bit;
 
-	return speeds ? megabits[31 - __builtin_clz(speeds)] * 1000000 / 8 : 0;
+	if (!speeds)
+		return 0;
+	highest_bit = 31 - __builtin_clz(speeds);
+	return megabits[highest_bit] * 1000000 / 8;
 }
 
 struct sm_info sm_info_decode(const uint8_t *attribute)

@@ -37,9 +37,12 @@ static inline bool port_info_is_up(const struct port_info *info)
 	return info->physical_state == PHYSICAL_LINK_UP;
 }
 
+/* LID 0 is reserved, and from here on they are multicast: IB_MIN_MCAST_LID in infiniband/mad.h. */
+#define FIRST_MULTICAST_LID 0xc000
+
 static inline bool lid_is_assigned(uint16_t lid)
 {
-	return lid && lid < 0xc000;
+	return lid && lid < FIRST_MULTICAST_LID;
 }
 
 /* The best in a mask, or 0 if it is empty. The rate is nominal, in bytes a second, as in sysfs. */
@@ -53,6 +56,7 @@ struct sm_info {
 	uint8_t priority;
 };
 
+/* SMInfo is GUID (8 bytes), SM_Key (8), ActCount (4), and one byte for Priority and SMState. */
 #define SM_INFO_SIZE 21
 
 /* This one needs only SM_INFO_SIZE bytes. */

@@ -11,13 +11,13 @@
 
 #include "child.h"
 
-/* With the library's own second and three retries, one dead spine costs over half a minute. */
+/* With the library's default of 1 s and 3 retries, a dead spine costs over half a minute. */
 #define TIMEOUT_MS 200
 #define RETRIES 1
 
 #define READ_SIZE 65536
 
-/* It goes over the socket, since arguments are there for anyone to read. */
+/* The child gets this over its socket, since any user could read the M_Key in its arguments. */
 struct assignment {
 	struct target port;
 	uint64_t m_key;
@@ -46,9 +46,12 @@ static void copy_node(struct buffer *nodes, struct buffer *ports, const ibnd_nod
 	node->route.hops = from->path_portid.drpath.cnt;
 	memcpy(node->route.ports, from->path_portid.drpath.p, sizeof(node->route.ports));
 	for (int number = 0; number <= from->numports; number++) {
+		const struct port_info *port0 = NULL;
+
+		if (is_switch(node) && number)
+			port0 = &port[0].info;
 		if (from->ports[number])
-			copy_port(&port[number], from->ports[number],
-				  is_switch(node) && number ? &port[0].info : NULL);
+			copy_port(&port[number], from->ports[number], port0);
 	}
 }
 
@@ -116,8 +119,10 @@ static int read_survey(int socket, struct buffer *survey, int64_t deadline)
 		length = recv(socket, buffer_room(survey, READ_SIZE), READ_SIZE, MSG_DONTWAIT);
 		if (length > 0)
 			survey->length += length;
-		else if (!length || errno != EAGAIN)
-			return length ? -errno : 0;
+		else if (length == 0)
+			return 0;
+		else if (errno != EAGAIN)
+			return -errno;
 	}
 }
 
@@ -135,14 +140,14 @@ int discovery_run(struct topology *topology, const struct target *port, uint64_t
 	error = read_survey(child.socket, &survey, deadline);
 	close(child.socket);
 
-	/* If it is stuck in the kernel so are we, and the main process deals with that. */
+	/* If the child is stuck in the kernel this wait blocks, and the main process kills us. */
 	if (error)
 		kill(child.pid, SIGKILL);
 	waitpid(child.pid, NULL, 0);
+	if (!error && !survey.length)
+		error = -ECOMM;
 	if (!error)
-		error = survey.length ?
-				topology_update(topology, survey.data, survey.length, clock_now()) :
-				-ECOMM;
+		error = topology_update(topology, survey.data, survey.length, clock_now());
 	buffer_free(&survey);
 	return error;
 }

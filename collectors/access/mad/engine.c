@@ -2,17 +2,29 @@
 
 #include <errno.h>
 #include <infiniband/umad.h>
+#include <infiniband/umad_types.h>
 
-#define HEADER_SIZE 24
-#define STATUS_CODE 0x1c
+/* The header that MADs of all classes share. */
+#define HEADER_SIZE ((int)sizeof(struct umad_hdr))
+
+/* A subnet management packet is of use once it reaches the end of its attribute. */
+#define LEAST_SMP_LENGTH (IB_SMP_DATA_OFFS + IB_SMP_DATA_SIZE)
+
+/* As DrSLID and DrDLID, this says that the route is directed from end to end. */
+#define PERMISSIVE_LID 0xffff
+
+/* The administrator's AttributeOffset, which is the size of a record, counts in 8-byte words. */
+#define ATTRIBUTE_OFFSET_UNIT 8
+
 #define MAX_TABLE_SIZE (1 << 20)
 
-/* The kernel reports a timeout itself. This is for when it does not. */
+/* The kernel should report each timeout. If it is this late in doing so, the engine gives up. */
 #define SLACK (50 * MILLISECOND)
 
 /* A subnet manager is a process on a busy host, not firmware, so its last try is a long one. */
 #define MANAGER_TIMEOUT_MS 1000
 
+/* The port stays open for this long after a request is abandoned, in case its answer comes. */
 #define LATEST_ANSWER (30 * SECOND)
 
 static const struct {
@@ -20,8 +32,8 @@ static const struct {
 	size_t data_offset, least_length;
 	int timeout_ms, tries;
 } classes[N_MAD_CLASSES] = {
-	[MAD_DIRECTED] = { IB_SMI_DIRECT_CLASS, 1, 0, IB_SMP_DATA_OFFS, 128, 200, 3 },
-	[MAD_SUBNET] = { IB_SMI_CLASS, 1, 0, IB_SMP_DATA_OFFS, 128, 200, 3 },
+	[MAD_DIRECTED] = { IB_SMI_DIRECT_CLASS, 1, 0, IB_SMP_DATA_OFFS, LEAST_SMP_LENGTH, 200, 3 },
+	[MAD_SUBNET] = { IB_SMI_CLASS, 1, 0, IB_SMP_DATA_OFFS, LEAST_SMP_LENGTH, 200, 3 },
 	[MAD_PERFORMANCE] = { IB_PERFORMANCE_CLASS, 1, 0, IB_PC_DATA_OFFS, IB_MAD_SIZE, 200, 3 },
 	[MAD_TABLE] = { IB_SA_CLASS, 2, 1, IB_SA_DATA_OFFS, IB_SA_DATA_OFFS, 500, 2 },
 };
@@ -58,8 +70,10 @@ int mad_open(struct mad_engine *engine, const struct target *port, uint64_t m_ke
 	/* libibumad turns every failure to open into -EIO, and leaves the cause in errno. */
 	errno = 0;
 	engine->fd = umad_open_port(port->device, port->port);
+	if (engine->fd == -EIO && errno)
+		return -errno;
 	if (engine->fd < 0)
-		return engine->fd == -EIO && errno ? -errno : engine->fd;
+		return engine->fd;
 	engine->open = true;
 	for (size_t i = 0; i < N_MAD_CLASSES; i++)
 		engine->agents[i] = umad_register(engine->fd, classes[i].number, classes[i].version,
@@ -92,8 +106,8 @@ static bool is_smp(enum mad_class class)
 
 void mad_queue(struct mad_engine *engine, const struct mad_request *request)
 {
-	struct mad_request *queued =
-		buffer_push(&engine->queues[!is_smp(request->class)].requests, sizeof(*request));
+	struct mad_queue *queue = &engine->queues[is_smp(request->class) ? SMP_QUEUE : GMP_QUEUE];
+	struct mad_request *queued = buffer_push(&queue->requests, sizeof(*request));
 
 	*queued = *request;
 	if (!queued->tries)
@@ -123,22 +137,29 @@ static bool take_request(struct mad_queue *queue, struct mad_request *request)
 static void encode(struct mad_engine *engine, const struct mad_request *request, void *packet)
 {
 	bool table = request->class == MAD_TABLE && request->attribute != CLASS_PORT_INFO;
-	bool smp = is_smp(request->class);
 	ib_rpc_t call = {
 		.mgtclass = classes[request->class].number,
 		.method = table ? IB_MAD_METHOD_GET_TABLE : IB_MAD_METHOD_GET,
-		.attr = { .id = request->attribute, .mod = smp ? request->port : 0 },
-		.mkey = smp ? engine->m_key : 0,
+		.attr.id = request->attribute,
 		.trid = engine->last_id,
 	};
 	ib_portid_t address = {
-		.lid = request->class == MAD_DIRECTED ? 0 : request->lid,
-		.drpath = { .cnt = request->route.hops, .drslid = 0xffff, .drdlid = 0xffff },
-		.qp = !smp,
-		.qkey = smp ? 0 : IB_DEFAULT_QP1_QKEY,
+		.drpath = { .cnt = request->route.hops,
+			    .drslid = PERMISSIVE_LID,
+			    .drdlid = PERMISSIVE_LID },
 		.sl = request->service_level,
 	};
 
+	/* Subnet management goes to queue pair 0, and every other class to queue pair 1. */
+	if (is_smp(request->class)) {
+		call.attr.mod = request->port;
+		call.mkey = engine->m_key;
+	} else {
+		address.qp = 1;
+		address.qkey = IB_DEFAULT_QP1_QKEY;
+	}
+	if (request->class != MAD_DIRECTED)
+		address.lid = request->lid;
 	memcpy(address.drpath.p, request->route.ports, sizeof(address.drpath.p));
 	memset(packet, 0, umad_size() + IB_MAD_SIZE);
 	mad_build_pkt(packet, &call, &address, NULL, NULL);
@@ -158,8 +179,9 @@ static int timeout_of(const struct mad_request *request)
 	bool to_manager = request->class == MAD_TABLE ||
 			  (is_smp(request->class) && request->attribute == IB_ATTR_SMINFO);
 
-	return to_manager && request->tries == 1 ? MANAGER_TIMEOUT_MS :
-						   classes[request->class].timeout_ms;
+	if (to_manager && request->tries == 1)
+		return MANAGER_TIMEOUT_MS;
+	return classes[request->class].timeout_ms;
 }
 
 /* The engine does the retrying, with a new id each time, so that its deadline holds. */
@@ -169,7 +191,10 @@ static void launch(struct mad_engine *engine, struct mad_flight *flight, void *d
 	void *packet = buffer_room(&engine->packet, sizeof(ib_user_mad_t) + IB_MAD_SIZE);
 	int timeout_ms = timeout_of(request);
 
-	engine->last_id = engine->last_id == UINT32_MAX ? 1 : engine->last_id + 1;
+	/* libibmad would replace an id of 0 with one of its own. */
+	engine->last_id++;
+	if (!engine->last_id)
+		engine->last_id = 1;
 	flight->id = engine->last_id;
 	flight->busy = true;
 	flight->request.tries--;
@@ -199,17 +224,22 @@ struct mad_answer mad_decode_answer(const struct mad_request *request, const uin
 {
 	struct mad_answer answer = { .error = -EBADMSG };
 	void *fields = (void *)mad;
-	unsigned int status;
+	unsigned int status, code;
 
 	if (length < HEADER_SIZE || !mad_get_field(fields, 0, IB_MAD_RESPONSE_F) ||
 	    (int)mad_get_field(fields, 0, IB_MAD_MGMTCLASS_F) != classes[request->class].number ||
 	    mad_get_field(fields, 0, IB_MAD_ATTRID_F) != request->attribute)
 		return answer;
-	status = mad_get_field(
-		fields, 0, request->class == MAD_DIRECTED ? IB_DRSMP_STATUS_F : IB_MAD_STATUS_F);
+
+	/* In a directed packet the top bit of Status is the direction, so the field is narrower. */
+	if (request->class == MAD_DIRECTED)
+		status = mad_get_field(fields, 0, IB_DRSMP_STATUS_F);
+	else
+		status = mad_get_field(fields, 0, IB_MAD_STATUS_F);
+	code = status & UMAD_STATUS_INVALID_FIELD_MASK;
 	if (status & IB_MAD_STS_BUSY)
 		answer.error = -EBUSY;
-	else if (status & STATUS_CODE && (status & STATUS_CODE) != IB_MAD_STS_INV_ATTR_VALUE)
+	else if (code && code != IB_MAD_STS_INV_ATTR_VALUE)
 		answer.error = -EOPNOTSUPP;
 	else if (status)
 		answer.error = -EREMOTEIO;
@@ -220,7 +250,8 @@ struct mad_answer mad_decode_answer(const struct mad_request *request, const uin
 	answer.data = mad + classes[request->class].data_offset;
 	answer.length = length - classes[request->class].data_offset;
 	if (request->class == MAD_TABLE)
-		answer.record_size = (size_t)mad_get_field(fields, 0, IB_SA_ATTROFFS_F) * 8;
+		answer.record_size =
+			(size_t)mad_get_field(fields, 0, IB_SA_ATTROFFS_F) * ATTRIBUTE_OFFSET_UNIT;
 	return answer;
 }
 
@@ -247,8 +278,12 @@ static int receive(struct mad_engine *engine, int timeout_ms, void *data)
 	struct mad_answer answer = { .error = -ETIMEDOUT };
 	uint32_t id;
 
+	if (length == -ETIMEDOUT || length == -EAGAIN)
+		return 0;
+	if (length < 0)
+		return length;
 	if (length < HEADER_SIZE)
-		return length >= 0 || length == -ETIMEDOUT || length == -EAGAIN ? 0 : length;
+		return 0;
 
 	/* The kernel keeps the upper half of the id for itself. */
 	id = (uint32_t)mad_get_field64(mad, 0, IB_MAD_TRID_F);
@@ -262,7 +297,10 @@ static int receive(struct mad_engine *engine, int timeout_ms, void *data)
 		settle(engine, flight, &answer, data);
 		return 0;
 	}
-	engine->abandoned -= engine->abandoned > 0;
+
+	/* No flight awaits this packet, so it answers a request that was abandoned. */
+	if (engine->abandoned)
+		engine->abandoned--;
 	return 0;
 }
 
@@ -273,14 +311,14 @@ static int64_t fill_windows(struct mad_engine *engine, void *data, int64_t now)
 
 	for (size_t i = 0; i < ARRAY_SIZE(engine->flights); i++) {
 		struct mad_flight *flight = &engine->flights[i];
+		struct mad_queue *queue = &engine->queues[i < SMP_WINDOW ? SMP_QUEUE : GMP_QUEUE];
 
 		if (flight->busy && now >= flight->give_up_at) {
 			engine->abandoned++;
 			engine->abandoned_at = now;
 			settle(engine, flight, &(struct mad_answer){ .error = -ETIMEDOUT }, data);
 		}
-		while (!flight->busy &&
-		       take_request(&engine->queues[i >= SMP_WINDOW], &flight->request))
+		while (!flight->busy && take_request(queue, &flight->request))
 			launch(engine, flight, data);
 		if (flight->busy)
 			first = earliest(first, flight->give_up_at);
@@ -296,14 +334,19 @@ static void ignore_answer(void *data, const struct mad_request *request,
 	(void)answer;
 }
 
-/* What is on the wire is still waited for, briefly, so that the port can be closed. */
+/*
+ * Drops the queued requests, and the callbacks of those already sent. Their answers are still
+ * waited for, so that the port can be closed. Returns whether any request lost its callback.
+ */
 static bool cut_short(struct mad_engine *engine)
 {
-	bool lost = engine->queues[0].requests.length || engine->queues[1].requests.length;
+	bool lost = engine->queues[SMP_QUEUE].requests.length ||
+		    engine->queues[GMP_QUEUE].requests.length;
 
 	mad_cancel(engine);
 	for (size_t i = 0; i < ARRAY_SIZE(engine->flights); i++) {
-		lost |= engine->flights[i].busy;
+		if (engine->flights[i].busy)
+			lost = true;
 		engine->flights[i].request.tries = 0;
 		engine->flights[i].request.done = ignore_answer;
 	}
@@ -321,7 +364,9 @@ int mad_run(struct mad_engine *engine, void *data, int64_t deadline)
 		if (now >= deadline && cut_short(engine))
 			status = -ETIME;
 		wake_at = fill_windows(engine, data, now);
-		if (wake_at == NEVER && !engine->queues[0].requests.length)
+
+		/* A callback in the second window may have queued a request for the first. */
+		if (wake_at == NEVER && !engine->queues[SMP_QUEUE].requests.length)
 			return status;
 		if (wake_at == NEVER)
 			continue;

@@ -48,7 +48,7 @@ struct mad_request {
 	uint8_t service_level;
 	uint8_t tries; /* 0 for the usual number */
 	struct route route;
-	uint32_t subject; /* the caller's */
+	uint32_t subject; /* for the caller's own use; the engine only hands it back */
 	mad_callback done;
 };
 
@@ -56,6 +56,7 @@ struct mad_request {
 #define SMP_WINDOW 4
 #define GMP_WINDOW 16
 
+/* A place for one request that has been sent and awaits its answer. */
 struct mad_flight {
 	bool busy;
 	struct mad_request request;
@@ -68,6 +69,13 @@ struct mad_queue {
 	size_t taken;
 };
 
+/* Subnet management packets and general ones each have a queue and a window of their own. */
+enum {
+	SMP_QUEUE,
+	GMP_QUEUE,
+	N_MAD_QUEUES,
+};
+
 /* Zeroed means closed. */
 struct mad_engine {
 	bool open;
@@ -78,7 +86,7 @@ struct mad_engine {
 	size_t abandoned; /* requests that not even the kernel has answered */
 	int64_t abandoned_at;
 	bool broken;
-	struct mad_queue queues[2];
+	struct mad_queue queues[N_MAD_QUEUES];
 	struct mad_flight flights[SMP_WINDOW + GMP_WINDOW];
 	struct buffer packet;
 };

@@ -37,7 +37,7 @@ static struct buffer *known_ports(struct context *context)
 	return &((struct local_ports *)context_service(context, &service))->ports;
 }
 
-/* Keeps only what is remembered of ports that are still listed. */
+/* Forgets the ports that are no longer among the targets. */
 static void forget_unlisted(struct buffer *known, const struct buffer *targets)
 {
 	struct local_port *ports = BUFFER_ITEMS(known, struct local_port);
@@ -115,7 +115,10 @@ static void explain_refusal(struct output *output, int error)
 				   "and in a container pass the device in");
 }
 
-/* A virtual machine's adapter will not answer subnet management, even about itself. */
+/*
+ * Asks the port for its PortInfo. A virtual machine's adapter will not answer subnet management,
+ * even about itself, so sysfs is the fallback. The state stays 0 if that fails too.
+ */
 static void read_state(struct local_port *port, const struct adapter *adapter, int64_t deadline)
 {
 	struct mad_request request = { MAD_DIRECTED, IB_ATTR_PORT_INFO, .port = port->target.port };
@@ -134,12 +137,11 @@ static void read_state(struct local_port *port, const struct adapter *adapter, i
 	}
 	sm_lid = file_value(parse_hex, "%s/ports/%d/sm_lid", path, number);
 	port->info = (struct port_info){
-		.state = reading_known(sm_lid) ?
-				 file_value(parse_state, "%s/ports/%d/state", path, number).value :
-				 0,
 		.sm_lid = sm_lid.value,
 		.sm_service_level = file_value(parse_hex, "%s/ports/%d/sm_sl", path, number).value,
 	};
+	if (reading_known(sm_lid))
+		port->info.state = file_value(parse_state, "%s/ports/%d/state", path, number).value;
 }
 
 struct local_port *local_port_open(struct context *context, const struct target *target,
@@ -151,7 +153,7 @@ struct local_port *local_port_open(struct context *context, const struct target 
 	uint64_t m_key;
 	int error;
 
-	/* Each such adapter has a small subnet of its own, with its own manager. */
+	/* An adapter that manages NVLink switches has a small subnet and a manager of its own. */
 	if (!adapter || adapter_is_management(context->config, adapter))
 		return NULL;
 	if (!m_key_read(context->config, &m_key, &problem)) {

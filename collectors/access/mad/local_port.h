@@ -14,7 +14,7 @@ struct local_port {
 	struct port_info info;
 	int smi_error; /* why the port cannot do subnet management, or 0 */
 
-	/* A protected subnet raises an alarm at each packet with a wrong key, so ration them. */
+	/* A protected subnet raises an alarm at each wrong key, so retries back off. */
 	unsigned int smi_failures;
 	int64_t smi_retry_at;
 

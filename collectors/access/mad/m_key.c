@@ -7,17 +7,24 @@
 
 static char *skip_blanks_and_comments(char *text)
 {
-	while (*(text += strspn(text, BLANKS)) == '#')
+	text += strspn(text, BLANKS);
+	while (*text == '#') {
 		text += strcspn(text, "\r\n");
+		text += strspn(text, BLANKS);
+	}
 	return text;
 }
 
-/* A wrong key raises alarms on a protected fabric, so what may be bare hexadecimal is refused. */
+/*
+ * A number with a leading zero is refused, since it may be hexadecimal without its "0x", and a
+ * wrong key raises alarms on a protected fabric.
+ */
 static bool parse_key(char *text, uint64_t *m_key)
 {
 	char *end;
 
-	text += text_starts(text, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0;
+	if (text_starts(text, BYTE_ORDER_MARK))
+		text += strlen(BYTE_ORDER_MARK);
 	text = skip_blanks_and_comments(text);
 	end = text + strcspn(text, BLANKS "#");
 	if (*skip_blanks_and_comments(end))

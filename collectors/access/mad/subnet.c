@@ -41,7 +41,14 @@ static bool contains(const struct subnet *subnet, const struct node_info *local)
 	       is_found(topology, &topology->ports[node->first_port + local->local_port]);
 }
 
-/* Prefers one that another port has served this round, then the port's own, then an orphan. */
+/*
+ * Finds the subnet of a local port. In order of preference, that is:
+ * - served: one that contains the port, and that another local port has entered in this round;
+ * - own: the one that this port entered last time;
+ * - orphan: one that contains the port, and whose own local port has not entered it in this round;
+ * - an empty one.
+ * Subnets that have long been unused are emptied on the way.
+ */
 static struct subnet *choose(struct context *context, const struct target *port,
 			     const struct node_info *local)
 {
@@ -51,18 +58,29 @@ static struct subnet *choose(struct context *context, const struct target *port,
 	for (size_t i = 0; i < BUFFER_COUNT(all, struct subnet); i++) {
 		struct subnet *subnet = &BUFFER_ITEMS(all, struct subnet)[i];
 
-		if (!target_compare(&subnet->via, port))
+		if (!target_compare(&subnet->via, port)) {
 			own = subnet;
-		else if (contains(subnet, local))
-			*(subnet->round == context->round ? &served : &orphan) = subnet;
-		else if (clock_now() - subnet->used_at > NODE_MEMORY || !subnet->via.device[0])
-			clear(unused = subnet);
+		} else if (contains(subnet, local)) {
+			if (subnet->round == context->round)
+				served = subnet;
+			else
+				orphan = subnet;
+		} else if (clock_now() - subnet->used_at > NODE_MEMORY || !subnet->via.device[0]) {
+			clear(subnet);
+			unused = subnet;
+		}
 	}
 	if (served && own)
 		clear(own);
-	if (served || own || orphan)
-		return served ? served : own ? own : orphan;
-	return unused ? unused : buffer_push(all, sizeof(struct subnet));
+	if (served)
+		return served;
+	if (own)
+		return own;
+	if (orphan)
+		return orphan;
+	if (unused)
+		return unused;
+	return buffer_push(all, sizeof(struct subnet));
 }
 
 bool subnet_may_rediscover(const struct context *context, const struct subnet *subnet)
@@ -89,10 +107,13 @@ int subnet_rediscover(struct context *context, struct subnet *subnet, const stru
 	subnet->discovered_at = clock_now();
 
 	/* A fabric that is too large or too sick to discover must not be flooded with attempts. */
-	subnet->overruns = error == -ETIME ? subnet->overruns + 1 : 0;
+	if (error == -ETIME)
+		subnet->overruns++;
+	else
+		subnet->overruns = 0;
 	subnet->retry_at = subnet->discovered_at +
 			   back_off(subnet->overruns + 1, 2 * (subnet->discovered_at - now), HOUR);
-	subnet->changed = error;
+	subnet->changed = error != 0;
 	return error;
 }
 
@@ -106,9 +127,12 @@ static bool is_due(const struct context *context, const struct subnet *subnet)
 /* Routes start at one port, so a topology from another cannot be used until it is rediscovered. */
 static bool starts_at(const struct topology *topology, const struct node_info *local)
 {
-	const struct port *origin = topology->n_nodes ? &topology->ports[topology->origin] : NULL;
+	const struct port *origin;
 
-	return origin && node_of(topology, origin)->guid == local->node_guid &&
+	if (!topology->n_nodes)
+		return false;
+	origin = &topology->ports[topology->origin];
+	return node_of(topology, origin)->guid == local->node_guid &&
 	       origin->number == local->local_port;
 }
 

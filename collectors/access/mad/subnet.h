@@ -8,13 +8,13 @@
 struct subnet {
 	struct topology topology;
 	struct target via; /* the local port that routes start from */
-	uint64_t round;	   /* the last in which that port worked */
+	uint64_t round;	   /* the last round in which that port had a usable topology */
 	int64_t used_at;
-	int64_t discovered_at; /* or tried to be */
+	int64_t discovered_at; /* when the last discovery ended, even if it failed */
 	unsigned int overruns; /* discoveries in a row that ran out of time */
 	int64_t retry_at;
-	bool changed; /* something no longer fits the topology */
-	size_t next_dangling;
+	bool changed;	      /* something no longer fits the topology */
+	size_t next_dangling; /* where subnet_probe_dangling() goes on from */
 
 	struct attachments attachments; /* these outlast discoveries, and go with the subnet */
 };

@@ -25,7 +25,9 @@ static uint32_t find_port(const struct topology *topology, uint64_t guid, uint32
 {
 	const struct node *node = topology_node(topology, guid);
 
-	return node && number <= node->last_port ? node->first_port + number : NO_INDEX;
+	if (!node || number > node->last_port)
+		return NO_INDEX;
+	return node->first_port + number;
 }
 
 static bool is_sound(const struct survey *survey, const struct node *nodes)
@@ -38,8 +40,9 @@ static bool is_sound(const struct survey *survey, const struct node *nodes)
 		    nodes[i].route.hops >= IB_SUBNET_PATH_HOPS_MAX)
 			return false;
 		n_ports += nodes[i].last_port + 1;
-		has_origin |= nodes[i].guid == survey->origin_guid &&
-			      survey->origin_port <= nodes[i].last_port;
+		if (nodes[i].guid == survey->origin_guid &&
+		    survey->origin_port <= nodes[i].last_port)
+			has_origin = true;
 	}
 	return has_origin && n_ports == survey->n_ports;
 }
@@ -66,7 +69,7 @@ static struct node *append(struct topology *topology, const struct node *node,
 	return added;
 }
 
-/* A lost packet leaves a hole in a discovery, and the last one can fill it. */
+/* A lost packet leaves a field of a discovery empty. This fills it from the old topology. */
 static void inherit(struct topology *topology, struct node *node, const struct topology *old)
 {
 	const struct node *before = topology_node(old, node->guid);
@@ -103,6 +106,14 @@ static bool is_worth_keeping(const struct topology *old, const struct node *node
 	return now - node->seen_at < NODE_MEMORY;
 }
 
+static void keep_missing(struct topology *merged, const struct topology *old,
+			 const struct node *node, int64_t now)
+{
+	if (is_worth_keeping(old, node, now))
+		append(merged, node, &old->ports[node->first_port], false);
+}
+
+/* The old nodes and the survey's are both in GUID order, and so is the result. */
 static void merge(struct topology *merged, const struct topology *old, const struct survey *survey,
 		  int64_t now)
 {
@@ -110,26 +121,22 @@ static void merge(struct topology *merged, const struct topology *old, const str
 	const struct port *ports = (const void *)(nodes + survey->n_nodes);
 	size_t next_old = 0;
 
-	for (size_t i = 0; i <= survey->n_nodes; i++) {
-		bool last = i == survey->n_nodes;
+	for (size_t i = 0; i < survey->n_nodes; i++) {
 		struct node *added;
 
-		for (; next_old < old->n_nodes &&
-		       (last || old->nodes[next_old].guid <= nodes[i].guid);
-		     next_old++) {
-			const struct node *was = &old->nodes[next_old];
-
-			if ((last || was->guid != nodes[i].guid) && is_worth_keeping(old, was, now))
-				append(merged, was, &old->ports[was->first_port], false);
+		while (next_old < old->n_nodes && old->nodes[next_old].guid <= nodes[i].guid) {
+			if (old->nodes[next_old].guid != nodes[i].guid)
+				keep_missing(merged, old, &old->nodes[next_old], now);
+			next_old++;
 		}
-		if (last)
-			break;
 		added = append(merged, &nodes[i], ports, true);
 		added->found_in = merged->generation;
 		added->seen_at = now;
 		inherit(merged, added, old);
 		ports += added->last_port + 1;
 	}
+	for (; next_old < old->n_nodes; next_old++)
+		keep_missing(merged, old, &old->nodes[next_old], now);
 }
 
 int topology_update(struct topology *topology, const void *bytes, size_t length, int64_t now)
@@ -145,10 +152,12 @@ int topology_update(struct topology *topology, const void *bytes, size_t length,
 	merged.nodes = xcalloc(topology->n_nodes + survey->n_nodes, sizeof(struct node));
 	merged.ports = xcalloc(topology->n_ports + survey->n_ports, sizeof(struct port));
 	merge(&merged, topology, survey, now);
-	for (struct port *port = merged.ports; port < merged.ports + merged.n_ports; port++)
-		port->far = port->has_far_end ?
-				    find_port(&merged, port->far_guid, port->far_number) :
-				    NO_INDEX;
+	for (struct port *port = merged.ports; port < merged.ports + merged.n_ports; port++) {
+		if (port->has_far_end)
+			port->far = find_port(&merged, port->far_guid, port->far_number);
+		else
+			port->far = NO_INDEX;
+	}
 	merged.origin = find_port(&merged, survey->origin_guid, survey->origin_port);
 
 	topology_free(topology);
@@ -187,7 +196,9 @@ struct port *end_port_of(const struct topology *topology, const struct port *por
 {
 	const struct node *node = node_of(topology, port);
 
-	return &topology->ports[node->first_port + (is_switch(node) ? 0 : port->number)];
+	if (is_switch(node))
+		return &topology->ports[node->first_port];
+	return &topology->ports[node->first_port + port->number];
 }
 
 struct port_info port_info_of(const struct topology *topology, const struct port *port,
@@ -224,5 +235,7 @@ const char *node_type_name(const struct node *node)
 		[IB_NODE_CA] = "ca", [IB_NODE_SWITCH] = "switch", [IB_NODE_ROUTER] = "router"
 	};
 
-	return node->type < ARRAY_SIZE(names) && names[node->type] ? names[node->type] : "other";
+	if (node->type < ARRAY_SIZE(names) && names[node->type])
+		return names[node->type];
+	return "other";
 }

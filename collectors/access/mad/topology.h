@@ -5,7 +5,7 @@
 #include "access/mad/attributes.h"
 #include "access/mad/engine.h"
 
-/* A node that no longer answers is missed for this long. */
+/* A node that no longer answers is remembered, and counts as unreachable, for this long. */
 #define NODE_MEMORY HOUR
 
 #define NO_INDEX UINT32_MAX
@@ -94,7 +94,7 @@ struct port *end_port_of(const struct topology *topology, const struct port *por
 struct port_info port_info_of(const struct topology *topology, const struct port *port,
 			      const uint8_t *attribute);
 
-/* The route that ends at this very port; an adapter's other port would not do. */
+/* The route to a port. An adapter's port is reached by its own cable, never by another port's. */
 bool route_to(const struct topology *topology, const struct port *port, struct route *route);
 
 /* The route to whatever is at the other end of this port's cable. */
