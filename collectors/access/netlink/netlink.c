@@ -6,12 +6,17 @@
 /* The kernel fills as much of a dump as the reader's buffer holds, up to this. */
 #define RECEIVE_SIZE 32768
 
+/* No errno of the kernel's is larger. */
+#define MAX_ERRNO 4095
+
 struct nlmsghdr *netlink_request(void *space, uint16_t type, bool dump)
 {
 	struct nlmsghdr *request = mnl_nlmsg_put_header(memset(space, 0, NETLINK_REQUEST_SIZE));
 
 	request->nlmsg_type = type;
-	request->nlmsg_flags = NLM_F_REQUEST | (dump ? NLM_F_DUMP : 0);
+	request->nlmsg_flags = NLM_F_REQUEST;
+	if (dump)
+		request->nlmsg_flags |= NLM_F_DUMP;
 	return request;
 }
 
@@ -24,7 +29,9 @@ static int final_status(const struct nlmsghdr *message)
 		memcpy(&error, mnl_nlmsg_get_payload(message), sizeof(error));
 	else if (message->nlmsg_type == NLMSG_ERROR)
 		return -EBADMSG;
-	return error > 0 || error < -4095 ? -EBADMSG : error;
+	if (error > 0 || error < -MAX_ERRNO)
+		return -EBADMSG;
+	return error;
 }
 
 int netlink_dispatch(const void *bytes, size_t length, unsigned int sequence,
@@ -42,7 +49,9 @@ int netlink_dispatch(const void *bytes, size_t length, unsigned int sequence,
 			continue;
 		if (message->nlmsg_type == NLMSG_ERROR || message->nlmsg_type == NLMSG_DONE)
 			return final_status(message);
-		error = message->nlmsg_type < NLMSG_MIN_TYPE ? 0 : handler(message, data);
+		if (message->nlmsg_type < NLMSG_MIN_TYPE)
+			continue;
+		error = handler(message, data);
 		if (error)
 			return error;
 	}

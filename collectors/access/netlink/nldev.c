@@ -156,9 +156,9 @@ int nldev_dump(const struct nldev_device *device, struct nldev_dump dump)
 	struct nlmsghdr *request = netlink_request(space, type, true);
 
 	mnl_attr_put_u32(request, RDMA_NLDEV_ATTR_DEV_INDEX, device->index);
-	return has_any(device, dump.type) ?
-		       netlink_ask(NETLINK_RDMA, request, nldev_decode_objects, &dump) :
-		       0;
+	if (!has_any(device, dump.type))
+		return 0;
+	return netlink_ask(NETLINK_RDMA, request, nldev_decode_objects, &dump);
 }
 
 static void release_nldev(void *state)

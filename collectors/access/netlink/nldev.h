@@ -63,7 +63,7 @@ struct nldev_object {
 struct nldev_dump {
 	enum object_type type;
 	struct buffer *objects; /* struct nldev_object */
-	uint64_t room;
+	uint64_t room;		/* how many more objects may be added */
 	int64_t deadline;
 };
 

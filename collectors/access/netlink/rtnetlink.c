@@ -20,7 +20,10 @@ static struct ip_address address_of(int family, const struct nlattr *attribute)
 	return address;
 }
 
-/* `ip address add` gives 169.254.0.0/16 global scope, so the scope does not tell. */
+/*
+ * Whether it is in 169.254.0.0/16 or fe80::/10. The kernel's scope cannot be used for this, since
+ * `ip address add` gives the former global scope.
+ */
 static bool is_link_local(const struct ip_address *address)
 {
 	if (address->family == AF_INET)

@@ -25,9 +25,13 @@ static const char *next_line(const char *text)
 static bool split_line(const char *line, char *controllers, size_t size,
 		       char path[CGROUP_PATH_SIZE])
 {
-	const char *end = strchrnul(line, '\n'), *first = memchr(line, ':', end - line);
-	const char *second = first ? memchr(first + 1, ':', end - first - 1) : NULL;
+	const char *end = strchrnul(line, '\n');
+	const char *first = memchr(line, ':', end - line);
+	const char *second;
 
+	if (!first)
+		return false;
+	second = memchr(first + 1, ':', end - first - 1);
 	if (!second || end - second > CGROUP_PATH_SIZE)
 		return false;
 	text_format(controllers, size, ",%.*s,", (int)(second - first - 1), first + 1);
@@ -51,9 +55,17 @@ bool cgroup_path(const char *text, const char *controller, char path[CGROUP_PATH
 /* ".../slurm/uid_1000/job_17/..." or ".../slurmstepd.scope/job_17/..." */
 static bool find_slurm_job(const char *path, struct workload *workload)
 {
-	const char *slurm = strstr(path, "slurm"), *job = slurm ? strstr(slurm, "/job_") : NULL;
-	size_t length = job ? strspn(job += strlen("/job_"), "0123456789") : 0;
+	const char *slurm = strstr(path, "slurm");
+	const char *job;
+	size_t length;
 
+	if (!slurm)
+		return false;
+	job = strstr(slurm, "/job_");
+	if (!job)
+		return false;
+	job += strlen("/job_");
+	length = strspn(job, "0123456789");
 	if (!length || (job[length] && job[length] != '/'))
 		return false;
 	workload->kind = "slurm";
@@ -64,7 +76,7 @@ static bool find_slurm_job(const char *path, struct workload *workload)
 /* ".../burstable/podUID/..." or ".../kubepods-burstable-podUID.slice/...", with _ for - */
 static bool find_pod(const char *path, struct workload *workload)
 {
-	for (const char *pod = path; (pod = strstr(pod, "pod")); pod++) {
+	for (const char *pod = strstr(path, "pod"); pod; pod = strstr(pod + 1, "pod")) {
 		const char *uid = pod + strlen("pod");
 		size_t length = strspn(uid, POD_UID_CHARACTERS);
 
@@ -72,18 +84,21 @@ static bool find_pod(const char *path, struct workload *workload)
 			continue;
 		workload->kind = "pod";
 		TEXT_FORMAT(workload->name, "%.*s", (int)length, uid);
-		for (char *underscore; (underscore = strchr(workload->name, '_'));)
-			*underscore = '-';
+		for (char *c = workload->name; *c; c++) {
+			if (*c == '_')
+				*c = '-';
+		}
 		return true;
 	}
 	return false;
 }
 
+/* Units can nest, and the innermost is taken. */
 static bool find_unit(const char *path, struct workload *workload)
 {
 	bool found = false;
 
-	while (*(path += strspn(path, "/"))) {
+	for (path += strspn(path, "/"); *path; path += strspn(path, "/")) {
 		char name[CGROUP_PATH_SIZE];
 		size_t length = strcspn(path, "/");
 
@@ -98,7 +113,7 @@ static bool find_unit(const char *path, struct workload *workload)
 	return found;
 }
 
-/* Under version 1 a Slurm job is in slurmd.service too, so the more telling kinds go first. */
+/* Under cgroup version 1 a Slurm job is in slurmd.service too, so units are looked for last. */
 struct workload cgroup_workload(const char *text)
 {
 	static bool (*const finders[])(const char *, struct workload *) = { find_slurm_job,
@@ -148,8 +163,9 @@ static double fullness(const struct cgroup_limit *limit)
 {
 	if (!reading_known(limit->allowed) || !reading_known(limit->charged))
 		return -1;
-	return limit->allowed.value ? (double)limit->charged.value / (double)limit->allowed.value :
-				      0;
+	if (!limit->allowed.value)
+		return 0;
+	return (double)limit->charged.value / (double)limit->allowed.value;
 }
 
 static void read_rdma_file(struct buffer *text, const char *root, const char *path,
@@ -174,7 +190,7 @@ void cgroup_find_limits(const struct config *config, const char *text, const cha
 	if ((!version1 && !cgroup_path(text, "", path)) || text_starts(path, "/.."))
 		return;
 	TEXT_FORMAT(root, "%s/fs/cgroup%s", config->sysfs, version1 ? "/rdma" : "");
-	for (char *slash; (slash = strrchr(path, '/')); *slash = '\0') {
+	for (char *slash = strrchr(path, '/'); slash; slash = strrchr(path, '/')) {
 		read_rdma_file(&max, root, path, "rdma.max");
 		read_rdma_file(&current, root, path, "rdma.current");
 		for (size_t i = 0; i < N_CGROUP_RESOURCES; i++) {
@@ -189,6 +205,7 @@ void cgroup_find_limits(const struct config *config, const char *text, const cha
 			if (fullness(&limit) > fullness(&limits[i]))
 				limits[i] = limit;
 		}
+		*slash = '\0'; /* go up to the parent */
 	}
 	buffer_free(&max);
 	buffer_free(&current);

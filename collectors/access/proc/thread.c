@@ -9,7 +9,7 @@
 /* The lists of allowed CPUs and memory nodes come before the counts, and grow with the machine. */
 #define STATUS_SIZE 16384
 
-/* The name may hold anything, parentheses too, but nothing after it has one. */
+/* The text is "ID (NAME) STATE ...". The name may hold parentheses, so find the last one. */
 bool thread_parse_stat(const char *text, struct thread_stat *stat)
 {
 	const char *field = strrchr(text, ')');

@@ -17,7 +17,7 @@ bool thread_parse_stat(const char *text, struct thread_stat *stat);
 struct thread_status {
 	char name[WORD_SIZE];
 	uint32_t process;
-	uint64_t switches; /* of context; it stands still during one sleep */
+	uint64_t switches; /* context switches; the count does not move while the thread sleeps */
 };
 
 bool thread_parse_status(const char *text, struct thread_status *status);

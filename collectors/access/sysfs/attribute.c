@@ -72,7 +72,7 @@ static void put_descriptor(const struct attribute *attribute)
 		close(attribute->fd);
 }
 
-/* At offset 0 sysfs works the value out afresh. */
+/* A read at offset 0 makes sysfs produce the value again, so the file need not be reopened. */
 static ssize_t read_afresh(struct reader *reader, struct attribute *attribute, char *text,
 			   size_t size)
 {
@@ -90,6 +90,7 @@ static ssize_t read_afresh(struct reader *reader, struct attribute *attribute, c
 
 static void note_failure(struct reader *reader, struct attribute *attribute, int error)
 {
+	int64_t slowest = attribute->worked ? SLOWEST_RETRY_OF_GOOD_FILE : SLOWEST_RETRY;
 	bool was_open = attribute->open;
 
 	forget_descriptor(reader, attribute);
@@ -100,10 +101,8 @@ static void note_failure(struct reader *reader, struct attribute *attribute, int
 		return;
 	}
 	reader->errors++;
-	attribute->retry_at =
-		reader->now +
-		back_off(++attribute->failures, FIRST_RETRY,
-			 attribute->worked ? SLOWEST_RETRY_OF_GOOD_FILE : SLOWEST_RETRY);
+	attribute->failures++;
+	attribute->retry_at = reader->now + back_off(attribute->failures, FIRST_RETRY, slowest);
 }
 
 int attribute_text(struct reader *reader, struct attribute *attribute, char *text, size_t size)
@@ -124,7 +123,7 @@ int attribute_text(struct reader *reader, struct attribute *attribute, char *tex
 	attribute->failures = 0;
 
 	/* A NUL would hide what follows it, and "12\0x" is not the number 12. */
-	for (char *nul; (nul = memchr(text, '\0', length));)
+	for (char *nul = memchr(text, '\0', length); nul; nul = memchr(text, '\0', length))
 		*nul = '\xff';
 	text[length] = '\0';
 	text_trim(text);
@@ -174,7 +173,10 @@ bool watch_start(struct reader *reader, struct watch *watch, const char *directo
 	return true;
 }
 
-/* sysfs shows a new subdirectory in the link count; a copy of it shows any change in the time. */
+/*
+ * In sysfs a new subdirectory changes the link count. In a copy of sysfs on an ordinary file
+ * system, any new or removed entry changes the modification time.
+ */
 bool watch_changed(struct reader *reader, struct watch *watch)
 {
 	struct stat status;

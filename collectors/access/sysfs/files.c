@@ -22,12 +22,18 @@
 static int read_text(char *text, size_t size, const char *path)
 {
 	int fd = open(path, O_RDONLY | O_CLOEXEC);
-	ssize_t length = fd < 0 ? -1 : read(fd, text, size - 1);
-	int error = length < 0 ? -errno : 0;
+	ssize_t length;
+	int error = 0;
 
-	if (fd >= 0)
-		close(fd);
-	text[length < 0 ? 0 : length] = '\0';
+	text[0] = '\0';
+	if (fd < 0)
+		return -errno;
+	length = read(fd, text, size - 1);
+	if (length < 0)
+		error = -errno;
+	else
+		text[length] = '\0';
+	close(fd);
 	text_trim(text);
 	return error;
 }
@@ -45,9 +51,10 @@ struct reading parsed_value(value_parser parse, const char *text)
 	uint64_t value;
 	int error = parse(text, &value);
 
+	if (error == -ENODATA)
+		return (struct reading){ .state = READING_ABSENT };
 	if (error)
-		return (struct reading){ .state = error == -ENODATA ? READING_ABSENT :
-								      READING_FAILED };
+		return (struct reading){ .state = READING_FAILED };
 	return reading_of(value);
 }
 
@@ -58,9 +65,10 @@ struct reading file_value(value_parser parse, const char *format, ...)
 
 	FORMAT_PATH(path, format);
 	error = read_text(text, sizeof(text), path);
+	if (error == -ENOENT)
+		return (struct reading){ .state = READING_ABSENT };
 	if (error)
-		return (struct reading){ .state = error == -ENOENT ? READING_ABSENT :
-								     READING_FAILED };
+		return (struct reading){ .state = READING_FAILED };
 	return parsed_value(parse, text);
 }
 
@@ -83,8 +91,12 @@ int link_target(char *target, size_t size, const char *format, ...)
 
 	FORMAT_PATH(path, format);
 	length = readlink(path, target, size - 1);
-	target[length < 0 ? 0 : length] = '\0';
-	return length < 0 ? -errno : 0;
+	if (length < 0) {
+		target[0] = '\0';
+		return -errno;
+	}
+	target[length] = '\0';
+	return 0;
 }
 
 static int compare_entries(const void *a, const void *b)
@@ -132,8 +144,10 @@ int listing_read(struct listing *listing, const char *format, ...)
 	listing->entries = BUFFER_ITEMS(&listing->items, struct entry);
 	listing->count = BUFFER_COUNT(&listing->items, struct entry);
 	name = listing->names.data;
-	for (size_t i = 0; i < listing->count; i++, name += strlen(name) + 1)
+	for (size_t i = 0; i < listing->count; i++) {
 		listing->entries[i].name = name;
+		name += strlen(name) + 1;
+	}
 	sort(listing->entries, listing->count, sizeof(struct entry), compare_entries);
 	return 0;
 }

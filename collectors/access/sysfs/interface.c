@@ -9,7 +9,10 @@
 #define FIRST_SEARCH_PAUSE SECOND
 #define LONGEST_SEARCH_PAUSE MINUTE
 
-/* An empty slot fails with EINVAL, which is no fault of the device. */
+/*
+ * Reads the interface's name from a slot of the GID table. An empty slot fails with EINVAL, which
+ * is no fault of the device, so a copy of the reader takes the count of errors.
+ */
 static bool read_slot(struct reader *reader, struct adapter_port *port)
 {
 	struct reader quiet = *reader;
@@ -37,7 +40,10 @@ static bool search_gid_table(struct reader *reader, struct adapter_port *port)
 		found = read_slot(reader, port);
 	}
 	listing_free(&slots);
-	port->netdev_searches = found ? 0 : port->netdev_searches + 1;
+	if (found)
+		port->netdev_searches = 0;
+	else
+		port->netdev_searches++;
 	port->netdev_search_at = reader->now + back_off(port->netdev_searches, FIRST_SEARCH_PAUSE,
 							LONGEST_SEARCH_PAUSE);
 	return found;

@@ -8,7 +8,10 @@
 #include "access/sysfs/parse.h"
 #include "text.h"
 
-/* A device is listed before the kernel has made all its files, and nothing announces the last. */
+/*
+ * A device is listed before the kernel has made all its files, and nothing says when it has
+ * finished. So each device is loaded a second time, after this long.
+ */
 #define SECOND_LOOK_AFTER MINUTE
 
 #define FIRST_RELOAD (30 * SECOND)
@@ -71,7 +74,10 @@ static bool is_wanted(const struct config *config, const struct entry *entry)
 	       config_wants_device(config, entry->name);
 }
 
-/* Both lists are in one order. A device made again, or renamed into place, has a new inode. */
+/*
+ * Makes the adapters match the listing; both are in natural order. An adapter is kept only if its
+ * inode is the same, since a device that was made again, or renamed into place, has a new one.
+ */
 static void merge_listing(const struct config *config, struct inventory *inventory)
 {
 	struct adapter **merged = xcalloc(inventory->listing.count, sizeof(struct adapter *));
@@ -119,9 +125,11 @@ size_t inventory_list_targets(struct context *context, struct output *output)
 {
 	const struct inventory *inventory = inventory_list(context, output);
 
-	for (size_t i = 0; inventory && i < inventory->count; i++)
+	if (!inventory)
+		return 0;
+	for (size_t i = 0; i < inventory->count; i++)
 		output_target(output, inventory->adapters[i]->name, NO_PORT);
-	return inventory ? inventory->count : 0;
+	return inventory->count;
 }
 
 static uint32_t load_ports(struct reader *reader, struct adapter *adapter)
@@ -161,12 +169,14 @@ static void load(struct reader *reader, struct adapter *adapter)
 	errors += load_ports(reader, adapter);
 
 	reader->errors += errors;
-	adapter->failed_loads = errors ? adapter->failed_loads + 1 : 0;
-	if (errors)
+	if (errors) {
+		adapter->failed_loads++;
 		adapter->reload_at =
 			reader->now + back_off(adapter->failed_loads + 1, FIRST_RELOAD, HOUR);
-	else
+	} else {
+		adapter->failed_loads = 0;
 		adapter->reload_at = adapter->settled ? NEVER : reader->now + SECOND_LOOK_AFTER;
+	}
 }
 
 static bool has_changed(struct reader *reader, struct adapter *adapter)

@@ -64,7 +64,10 @@ static bool has_index(struct reader *reader, struct net_files *files, uint32_t i
 	return index && reading_is(attribute_value(reader, &files->ifindex, parse_decimal), index);
 }
 
-/* Open files follow a renamed interface, so they are trusted only while its index is the name's. */
+/*
+ * Open files stay with an interface that is renamed. So they are reopened unless their ifindex is
+ * that of the interface that has the name now.
+ */
 struct net_files *net_files_of(struct context *context, const char *name)
 {
 	struct net_files *files = find_or_add(context_service(context, &service), name);

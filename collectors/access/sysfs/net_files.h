@@ -6,7 +6,7 @@
 
 struct net_files {
 	char name[NETDEV_NAME_SIZE];
-	/* 0 if sysfs is of another network namespace, where the same name is another thing. */
+	/* Its index in our namespace, or 0 if sysfs shows another interface by this name. */
 	uint32_t own_index;
 	struct attribute ifindex, flags, carrier, mtu, bond_members;
 	bool used;

@@ -4,7 +4,12 @@
 
 #include "text.h"
 
+/* PortInfo.CapabilityMask.IsSM, which is IBV_PORT_SM in infiniband/verbs.h. */
 #define CAPABILITY_IS_SM 0x2
+
+/* The first byte of a GID whose subnet prefix is link-local (fe80::) or site-local (fec0::). */
+#define LOCAL_PREFIX_BYTE 0xfe
+
 #define BILLION 1000000000
 #define MAX_PCIE_LANES 32
 
@@ -37,8 +42,10 @@ static const char *scan_billions(const char *text, uint64_t *value)
 	if (*text != '.')
 		return text;
 	text++;
-	for (uint64_t unit = BILLION / 10; *text >= '0' && *text <= '9'; unit /= 10)
-		*value += (*text++ - '0') * unit;
+	for (uint64_t unit = BILLION / 10; *text >= '0' && *text <= '9'; unit /= 10) {
+		*value += (*text - '0') * unit;
+		text++;
+	}
 	return text;
 }
 
@@ -71,7 +78,7 @@ int parse_is_sm(const char *text, uint64_t *value)
 	int error = parse_hex(text, value);
 
 	if (!error)
-		*value = !!(*value & CAPABILITY_IS_SM);
+		*value = (*value & CAPABILITY_IS_SM) != 0;
 	return error;
 }
 
@@ -82,8 +89,11 @@ static const char *scan_guid(const char *text, uint64_t *value)
 		uint64_t group;
 		const char *end;
 
-		if (i && *text++ != ':')
-			return NULL;
+		if (i > 0) {
+			if (*text != ':')
+				return NULL;
+			text++;
+		}
 		end = text_scan(text, 16, &group);
 		if (end != text + strnlen(text, 4) || end - text != 4)
 			return NULL;
@@ -108,14 +118,18 @@ int parse_gid(const char *text, uint64_t *value)
 	if (!rest || *rest != ':' || parse_guid(rest + 1, value))
 		return -EINVAL;
 	/* With no subnet prefix this is an empty slot, an IPv4 address or iWARP's MAC. */
-	return prefix >> 56 == 0xfe ? 0 : -ENODATA;
+	if (prefix >> 56 != LOCAL_PREFIX_BYTE)
+		return -ENODATA;
+	return 0;
 }
 
 int parse_hw_counter(const char *text, uint64_t *value)
 {
 	int error = parse_decimal(text, value);
 
-	return !error && *value == UINT64_MAX ? -ENODATA : error;
+	if (!error && *value == UINT64_MAX)
+		return -ENODATA;
+	return error;
 }
 
 int parse_pcie_speed(const char *text, uint64_t *value)
@@ -133,7 +147,9 @@ int parse_pcie_width(const char *text, uint64_t *value)
 	int error = parse_decimal(text, value);
 
 	/* A virtual function says 0, and a device that has left the bus says 63 or 255. */
-	return !error && (!*value || *value > MAX_PCIE_LANES) ? -ENODATA : error;
+	if (!error && (*value == 0 || *value > MAX_PCIE_LANES))
+		return -ENODATA;
+	return error;
 }
 
 int parse_lifespan(const char *text, uint64_t *value)
