@@ -2,10 +2,13 @@
 
 #include <infiniband/mad.h>
 
-#define HAS_EXTENDED_WIDTH (1U << 9)
-#define HAS_EXTENDED_WIDTH_WITHOUT_CASTS (1U << 10)
-#define HAS_TRANSMIT_WAIT (1U << 12)
-#define HAS_ADDITIONAL_EXTENDED (1U << 1) /* in the second mask */
+/* ClassPortInfo.CapabilityMask of the performance class, with the names in OpenSM's ib_types.h. */
+#define HAS_EXTENDED_WIDTH (1U << 9)		    /* IB_PM_EXT_WIDTH_SUPPORTED */
+#define HAS_EXTENDED_WIDTH_WITHOUT_CASTS (1U << 10) /* IB_PM_EXT_WIDTH_NOIETF_SUP */
+#define HAS_TRANSMIT_WAIT (1U << 12)		    /* IB_PM_PC_XMIT_WAIT_SUP */
+
+/* ClassPortInfo.CapabilityMask2. */
+#define HAS_ADDITIONAL_EXTENDED (1U << 1) /* IB_PM_IS_ADDL_PORT_CTRS_EXT_SUP */
 
 uint8_t counter_sets_decode(const uint8_t *class_port_info)
 {
@@ -19,7 +22,7 @@ uint8_t counter_sets_decode(const uint8_t *class_port_info)
 		sets |= COUNTERS_WIDE_TRAFFIC | COUNTERS_WIDE_CASTS;
 	if (mask & HAS_EXTENDED_WIDTH_WITHOUT_CASTS)
 		sets |= COUNTERS_WIDE_TRAFFIC;
-	if (sets & COUNTERS_WIDE_TRAFFIC && mask2 & HAS_ADDITIONAL_EXTENDED)
+	if ((sets & COUNTERS_WIDE_TRAFFIC) && (mask2 & HAS_ADDITIONAL_EXTENDED))
 		sets |= COUNTERS_WIDE_ERRORS;
 	return sets;
 }
@@ -27,8 +30,12 @@ uint8_t counter_sets_decode(const uint8_t *class_port_info)
 /* The set that a column's wide field belongs to. */
 static uint8_t wide_set(const struct column *column)
 {
-	if (column->offset - offsetof(struct link, traffic) >= sizeof(struct traffic))
+	const size_t traffic = offsetof(struct link, traffic);
+
+	if (column->offset < traffic || column->offset >= traffic + sizeof(struct traffic))
 		return COUNTERS_WIDE_ERRORS;
+
+	/* The unicast and multicast counts are the traffic that PortCounters has no field for. */
 	return column->mad_field ? COUNTERS_WIDE_TRAFFIC : COUNTERS_WIDE_CASTS;
 }
 

@@ -6,10 +6,14 @@
 #include "fabric/counters.h"
 #include "fabric/shard.h"
 
-/* After this many in a row a node is not asked about that topic again in this sweep. */
+/* After this many unanswered questions in a row on a topic, this sweep asks that node no more. */
 #define MOST_LOSSES 2
 
-/* Partitions or keys can hide most nodes' counters, and asking them all would starve the rest. */
+/*
+ * Partitions or keys can hide most nodes' counters, and waiting for them all would leave no time
+ * for the rest. So a node that gives none for a few sweeps counts as shut, and is asked only now
+ * and then.
+ */
 #define SHUT_AFTER_SILENCES 3
 #define ASK_SHUT_EVERY 8
 
@@ -46,24 +50,31 @@ struct fabric_port_row *sweep_row(const struct sweep *sweep, const struct port *
 {
 	uint32_t row = visit_of(sweep, port)->row;
 
-	return row ? &BUFFER_ITEMS(rows_of(sweep->rows, &fabric_port_table),
-				   struct fabric_port_row)[row - 1] :
-		     NULL;
+	if (!row)
+		return NULL;
+	return &BUFFER_ITEMS(rows_of(sweep->rows, &fabric_port_table),
+			     struct fabric_port_row)[row - 1];
 }
 
-/* The cabled ports behind an end port: all of a switch's, or an adapter's own. */
+/* These step through an end port's physical ports: all of a switch's, or an adapter's own. */
 static struct port *first_port(const struct sweep *sweep, struct port *end)
 {
 	const struct node *node = node_of(topology_of(sweep), end);
 
-	return !is_switch(node) ? end : node->last_port ? end + 1 : NULL;
+	if (!is_switch(node))
+		return end;
+	if (!node->last_port)
+		return NULL;
+	return end + 1;
 }
 
 static struct port *next_port(const struct sweep *sweep, struct port *port)
 {
 	const struct node *node = node_of(topology_of(sweep), port);
 
-	return is_switch(node) && port->number < node->last_port ? port + 1 : NULL;
+	if (is_switch(node) && port->number < node->last_port)
+		return port + 1;
+	return NULL;
 }
 
 static uint8_t *losses_of(const struct sweep *sweep, const struct port *port, enum topic topic)
@@ -76,7 +87,10 @@ static void count_loss(const struct sweep *sweep, const struct port *port, enum 
 {
 	uint8_t *losses = losses_of(sweep, port, topic);
 
-	*losses = error == -ETIMEDOUT || error == -EOPNOTSUPP ? *losses + 1 : 0;
+	if (error == -ETIMEDOUT || error == -EOPNOTSUPP)
+		(*losses)++;
+	else
+		*losses = 0;
 }
 
 static bool has_address(const struct sweep *sweep, const struct port *port)
@@ -113,7 +127,9 @@ static bool wants_counters(const struct sweep *sweep, const struct port *port, e
 	if (*losses_of(sweep, port, topic) >= MOST_LOSSES ||
 	    (!port->has_far_end && !port_info_is_up(&port->info)))
 		return false;
-	return topic == TOPIC_COUNTERS ? !(sets & COUNTERS_WIDE_ERRORS) : sets & COUNTERS_WIDE;
+	if (topic == TOPIC_COUNTERS)
+		return !(sets & COUNTERS_WIDE_ERRORS);
+	return sets & COUNTERS_WIDE;
 }
 
 /* Asks the first question from this port and topic on that is worth asking. */
@@ -121,15 +137,18 @@ static void ask_counters(struct sweep *sweep, struct port *port, enum topic topi
 {
 	struct mad_request request = { MAD_PERFORMANCE, .done = on_counters };
 
-	for (; port; port = next_port(sweep, port), topic = TOPIC_COUNTERS) {
+	for (; port; port = next_port(sweep, port)) {
 		for (; topic < N_TOPICS; topic++) {
 			if (!wants_counters(sweep, port, topic))
 				continue;
-			request.attribute = topic == TOPIC_COUNTERS ? IB_GSI_PORT_COUNTERS :
-								      IB_GSI_PORT_COUNTERS_EXT;
+			if (topic == TOPIC_COUNTERS)
+				request.attribute = IB_GSI_PORT_COUNTERS;
+			else
+				request.attribute = IB_GSI_PORT_COUNTERS_EXT;
 			ask(sweep, port, request);
 			return;
 		}
+		topic = TOPIC_COUNTERS;
 	}
 }
 
@@ -156,7 +175,7 @@ static void on_counters(void *data, const struct mad_request *request,
 	bool wide = request->attribute == IB_GSI_PORT_COUNTERS_EXT;
 	enum topic topic = wide ? TOPIC_WIDE_COUNTERS : TOPIC_COUNTERS;
 
-	/* It offered what it does not have. */
+	/* The node offered PortCountersExtended but refuses it, so fall back on PortCounters. */
 	if (wide && answer->error == -EOPNOTSUPP) {
 		*sets &= ~COUNTERS_WIDE;
 		ask_counters(sweep, port, TOPIC_COUNTERS);
@@ -166,12 +185,16 @@ static void on_counters(void *data, const struct mad_request *request,
 	if (!answer->error) {
 		struct link *link = &sweep_row(sweep, port)->link;
 
-		(wide ? counters_decode_wide : counters_decode)(link, answer->data, *sets);
+		if (wide)
+			counters_decode_wide(link, answer->data, *sets);
+		else
+			counters_decode(link, answer->data, *sets);
 		take_counters(sweep, port, link);
 	}
 	ask_counters(sweep, port, topic + 1);
 }
 
+/* Takes the ClassPortInfo, which says what counters the node offers. */
 static void on_offer(void *data, const struct mad_request *request, const struct mad_answer *answer)
 {
 	struct sweep *sweep = data;
@@ -198,7 +221,10 @@ static void start_counters(struct sweep *sweep, struct port *end)
 	if (!has_address(sweep, end))
 		return;
 
-	/* Any answer takes this back. */
+	/*
+	 * Count the node as silent now; take_counters() clears the count if it answers. Adding the
+	 * node's index spreads the shut nodes' turns over the sweeps.
+	 */
 	if (memory->counter_silences < SHUT_AFTER_SILENCES)
 		memory->counter_silences++;
 	else if ((sweep->memory->sweeps + end->node) % ASK_SHUT_EVERY)
@@ -236,7 +262,7 @@ static void ask_state(struct sweep *sweep, struct port *port)
 	}
 }
 
-/* An active link is the same at both ends, which saves half the questions. */
+/* An active link has the same state at both ends, so the far end need not be asked. */
 static void share_state(struct sweep *sweep, const struct port *port, struct port *far)
 {
 	far->info.state = port->info.state;
@@ -295,7 +321,8 @@ static void on_probe(void *data, const struct mad_request *request, const struct
 	bool found = is_found(topology_of(sweep), end);
 
 	visit_of(sweep, end)->presence = present ? PRESENT : SILENT;
-	sweep->subnet->changed |= present != found;
+	if (present != found)
+		sweep->subnet->changed = true;
 	if (present) {
 		node->seen_at = clock_now();
 		ask_state(sweep, first_port(sweep, end));
@@ -303,7 +330,8 @@ static void on_probe(void *data, const struct mad_request *request, const struct
 			start_counters(sweep, end);
 	}
 	if (!found) {
-		sweep->suspects_silent += !present;
+		if (!present)
+			sweep->suspects_silent++;
 		probe_next_suspect(sweep);
 	}
 }
@@ -349,9 +377,13 @@ static void probe_next_suspect(struct sweep *sweep)
 static void rotate_suspects(struct sweep *sweep)
 {
 	size_t count = BUFFER_COUNT(&sweep->suspects, uint32_t);
-	size_t skipped =
-		count ? sweep->memory->sweeps * MOST_SILENT_SUSPECTS % count * sizeof(uint32_t) : 0;
+	size_t skipped;
 
+	if (!count)
+		return;
+	skipped = (sweep->memory->sweeps * MOST_SILENT_SUSPECTS % count) * sizeof(uint32_t);
+
+	/* Move that many bytes to the end. Making room first keeps the source from moving. */
 	buffer_room(&sweep->suspects, skipped);
 	buffer_add(&sweep->suspects, sweep->suspects.data, skipped);
 	buffer_consume(&sweep->suspects, skipped);
@@ -360,8 +392,11 @@ static void rotate_suspects(struct sweep *sweep)
 static void on_dangling(void *data, const struct mad_request *request,
 			const struct mad_answer *answer)
 {
+	struct sweep *sweep = data;
+
 	(void)request;
-	((struct sweep *)data)->subnet->changed |= !answer->error;
+	if (!answer->error)
+		sweep->subnet->changed = true;
 }
 
 int sweep_run(struct sweep *sweep, int64_t deadline)
@@ -381,7 +416,7 @@ int sweep_run(struct sweep *sweep, int64_t deadline)
 	}
 	error = mad_run(engine, sweep, deadline);
 
-	/* A switch that is back brings its hosts, as further suspects. */
+	/* A missing switch that answers adds its hosts to the suspects, hence the loop. */
 	rotate_suspects(sweep);
 	do {
 		asked = sweep->suspects_asked;

@@ -26,7 +26,7 @@ enum topic {
 struct visit {
 	uint8_t presence;	  /* of an end port */
 	uint8_t losses[N_TOPICS]; /* of an end port: questions in a row that it did not answer */
-	bool has_state;		  /* its entry in the topology is of this sweep */
+	bool has_state;		  /* this sweep has updated its state in the topology */
 	uint32_t row;		  /* 1 + its index among the output's port rows, or 0 */
 };
 
@@ -38,8 +38,11 @@ struct sweep {
 	struct fabric_memory *memory;
 	struct visit *visits; /* for each port of the topology */
 
-	/* Nodes that the latest discovery missed are asked last, until a few stay silent. */
-	struct buffer suspects; /* uint32_t */
+	/*
+	 * A suspect is an end port that the latest discovery missed. Suspects are asked last, and
+	 * no more are asked once a few have stayed silent.
+	 */
+	struct buffer suspects; /* uint32_t: indices of the topology's ports */
 	size_t suspects_asked, suspects_silent;
 };
 

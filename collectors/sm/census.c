@@ -18,6 +18,7 @@ const struct manager *census_master_at(const struct buffer *census, uint16_t lid
 	const struct manager *managers = census_managers(census, &count);
 
 	for (size_t i = 0; i < count; i++) {
+		/* A port has 2^LMC LIDs, which differ only in their lowest LMC bits. */
 		if (manager_rules(&managers[i]) &&
 		    lid >> managers[i].lmc == managers[i].lid >> managers[i].lmc)
 			return &managers[i];
@@ -25,7 +26,7 @@ const struct manager *census_master_at(const struct buffer *census, uint16_t lid
 	return NULL;
 }
 
-/* A port that no manager ever configured points nowhere, and is no orphan. */
+/* A port that no manager ever configured has no SM LID, and does not count as an orphan. */
 void census_count_port(struct buffer *census, uint16_t sm_lid)
 {
 	struct census *totals = BUFFER_ITEMS(census, struct census);

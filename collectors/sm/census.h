@@ -8,12 +8,15 @@ struct manager {
 	struct reading guid, node_guid;
 	uint16_t lid;
 	uint8_t lmc;
-	bool displaced; /* another has that LID now */
+	bool displaced; /* another manager has that LID now */
 	char description[NODE_DESC_SIZE];
 	struct reading responding, state, priority;
 };
 
-/* Pointer-free, and followed in its buffer by an array of struct manager. */
+/*
+ * A census is a buffer that holds this header and then an array of struct manager. A port is an
+ * orphan if its SM LID belongs to no master that answers.
+ */
 struct census {
 	struct reading complete;
 	uint64_t orphaned_ports;

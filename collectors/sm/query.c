@@ -4,6 +4,7 @@
 #include "sm/census.h"
 
 /* An SMInfoRecord is a LID, two reserved bytes, and an SMInfo. */
+#define RECORD_LID_OFFSET 0
 #define RECORD_INFO_OFFSET 4
 
 /* A subnet manager is asked by every host, so the packets of a round are capped. */
@@ -40,7 +41,7 @@ void census_add_records(struct buffer *census, const struct mad_answer *table)
 		if (!info.guid || census_has(census, info.guid))
 			continue;
 		manager = buffer_push(census, sizeof(*manager));
-		manager->lid = record[0] << 8 | record[1];
+		manager->lid = record[RECORD_LID_OFFSET] << 8 | record[RECORD_LID_OFFSET + 1];
 		manager_set(manager, info);
 	}
 }
@@ -69,7 +70,7 @@ static void ask_administrator(struct query *query, uint16_t attribute, uint8_t t
 	mad_run(&query->port->engine, query, query->deadline);
 }
 
-/* What a silent manager last told the administrator is not its state now. */
+/* A silent manager's state and priority are dropped: the administrator's record is stale. */
 static void ask_manager(const struct query *query, struct manager *manager)
 {
 	uint8_t attribute[IB_SMP_DATA_SIZE];
@@ -130,7 +131,10 @@ static void ask_details(const struct query *query, struct manager *manager, bool
 		ask_identity(query, manager);
 }
 
-/* Subnet management is shut to us; but only a master runs the administrator, whoever it is. */
+/*
+ * The manager at this LID did not answer SMInfo, but its administrator answered. Only a master runs
+ * an administrator, so count it as one, and take it that subnet management is closed to this port.
+ */
 static void credit_administrator(struct query *query, uint16_t lid)
 {
 	size_t count, i = 0;
@@ -140,7 +144,10 @@ static void credit_administrator(struct query *query, uint16_t lid)
 		query->port->smi_error = -ETIMEDOUT;
 	while (i < count && managers[i].lid != lid)
 		i++;
-	master = i < count ? &managers[i] : buffer_push(query->census, sizeof(*master));
+	if (i < count)
+		master = &managers[i];
+	else
+		master = buffer_push(query->census, sizeof(*master));
 	master->lid = lid;
 	master->responding = reading_of(1);
 	master->state = reading_of(SM_MASTER);
@@ -157,7 +164,7 @@ static void find_managers(struct query *query)
 	if (own.responding.value)
 		return;
 
-	/* A hardened administrator drops a stranger's request for that table, but not for this. */
+	/* A hardened administrator hides SMInfoRecord from strangers, but not ClassPortInfo. */
 	if (!query->administrator_answered && !look_for_silent_manager(query, &own))
 		ask_administrator(query, CLASS_PORT_INFO, 1);
 	if (query->administrator_answered)
@@ -181,10 +188,13 @@ bool census_query(struct context *context, struct local_port *port, struct buffe
 	census_count_port(census, port->info.sm_lid);
 
 	/* Silence means something only if the questions were sent, and given their time. */
-	if (!port->engine.broken && clock_now() < context->deadline)
-		return true;
-	output_failure(output, port->engine.broken ?
-				       "the port would not send a management datagram" :
-				       "out of time; raise --collector.sm.timeout");
-	return false;
+	if (port->engine.broken) {
+		output_failure(output, "the port would not send a management datagram");
+		return false;
+	}
+	if (clock_now() >= context->deadline) {
+		output_failure(output, "out of time; raise --collector.sm.timeout");
+		return false;
+	}
+	return true;
 }

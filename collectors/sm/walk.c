@@ -9,6 +9,7 @@
 /* A route through a dead switch fails for every node behind it; there is no point in going on. */
 #define MOST_SILENT 64
 
+/* A stray is an SM LID that some port points to, but that belongs to no port that answered. */
 #define MOST_STRAYS 8
 
 /* A subnet's latest census, kept for the other local ports that are on it. */
@@ -45,7 +46,8 @@ static void on_end_port(void *data, const struct mad_request *request,
 
 	if (answer->error) {
 		walk->subnet->changed = true;
-		if (++walk->silent >= walk->most_silent)
+		walk->silent++;
+		if (walk->silent >= walk->most_silent)
 			mad_cancel(walk->engine);
 		return;
 	}
@@ -74,8 +76,11 @@ static void on_free_port(void *data, const struct mad_request *request,
 static void on_dangling(void *data, const struct mad_request *request,
 			const struct mad_answer *answer)
 {
+	struct walk *walk = data;
+
 	(void)request;
-	((struct walk *)data)->subnet->changed |= !answer->error;
+	if (!answer->error)
+		walk->subnet->changed = true;
 }
 
 static void ask_port(struct walk *walk, uint32_t index, uint16_t attribute, mad_callback done)
@@ -132,7 +137,7 @@ static void add_manager(struct walk *walk, const struct port *port, const struct
 	if (!answer->error)
 		manager_set(&manager, sm_info_decode(answer->data));
 
-	/* If another host is on that cable now, the name is not its own. */
+	/* If the GUIDs differ, another host is on that cable now, and the name is not known. */
 	if (manager.guid.value == port->guid && port->node != NO_INDEX) {
 		manager.node_guid = reading_of(node_of(walk->topology, port)->guid);
 		TEXT_COPY(manager.description, node_of(walk->topology, port)->description);
@@ -171,7 +176,7 @@ static void on_stray(void *data, const struct mad_request *request, const struct
 	add_manager(walk, &stray, answer);
 }
 
-/* The walk may have missed the very port that the others obey, and that is no dead manager. */
+/* The walk may have missed the master's own port. Ask by LID, so that it is not taken for dead. */
 static void ask_strays(struct walk *walk, const bool *obeyed)
 {
 	struct mad_request request = { MAD_SUBNET, IB_ATTR_SMINFO, .done = on_stray };
@@ -186,8 +191,9 @@ static void ask_strays(struct walk *walk, const bool *obeyed)
 }
 
 /*
- * Besides those with IsSM, any port that others obey is asked, since a link reset can clear the
- * bit. Not so the local port: the kernel would drop that question without a word.
+ * Asks each port with IsSM for its SMInfo. A link reset can clear that bit, so a port is also asked
+ * if it is obeyed: if its LID is some port's SM LID. The local port is asked only if it has IsSM,
+ * since otherwise the kernel drops the question without an answer.
  */
 static int ask_managers(struct walk *walk, uint16_t own_sm_lid, int64_t deadline)
 {
@@ -196,8 +202,10 @@ static int ask_managers(struct walk *walk, uint16_t own_sm_lid, int64_t deadline
 	int error;
 
 	obeyed[own_sm_lid] = true;
-	for (size_t i = 0; i < topology->n_ports; i++)
-		obeyed[topology->ports[i].info.sm_lid] |= walk->answered[i];
+	for (size_t i = 0; i < topology->n_ports; i++) {
+		if (walk->answered[i])
+			obeyed[topology->ports[i].info.sm_lid] = true;
+	}
 	obeyed[0] = false;
 	for (uint32_t i = 0; i < topology->n_ports; i++) {
 		const struct port_info *info = &topology->ports[i].info;
@@ -242,8 +250,9 @@ static int take_census(struct context *context, struct walk *walk, struct local_
 		walk->most_silent = MOST_SILENT;
 		error = ask_ports(walk, ports_deadline);
 	}
-	walk->silent += error == -ETIME;
-	if (error && error != -ETIME)
+	if (error == -ETIME)
+		walk->silent++; /* the census goes on, but is not complete */
+	else if (error)
 		return error;
 
 	census_start(walk->census)->complete = reading_of(is_complete(walk));
