@@ -6,14 +6,19 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#define FIRST_CAPACITY 256
 #define READ_SIZE 4096
 
 void buffer_grow(struct buffer *buffer, size_t more)
 {
-	size_t needed = buffer->length + more + 1;
-	size_t capacity = buffer->capacity ? buffer->capacity * 2 : 256;
+	size_t needed = buffer->length + more + 1; /* with buffer_string()'s terminator */
 
-	buffer->capacity = capacity > needed ? capacity : needed;
+	if (buffer->capacity)
+		buffer->capacity *= 2;
+	else
+		buffer->capacity = FIRST_CAPACITY;
+	if (buffer->capacity < needed)
+		buffer->capacity = needed;
 	buffer->data = xrealloc(buffer->data, buffer->capacity, 1);
 }
 
@@ -72,8 +77,10 @@ static int read_to_end(struct buffer *buffer, int fd, size_t limit)
 	for (size_t total = 0; total <= limit;) {
 		ssize_t length = read(fd, buffer_room(buffer, READ_SIZE), READ_SIZE);
 
-		if (length <= 0)
-			return length ? -errno : 0;
+		if (length < 0)
+			return -errno;
+		if (length == 0)
+			return 0;
 		buffer->length += length;
 		total += length;
 	}

@@ -38,18 +38,23 @@ static _Noreturn void become_child(pid_t parent, char *const *argv, int socket, 
 	sigemptyset(&none);
 	sigprocmask(SIG_SETMASK, &none, NULL);
 
+	/* Move all three above their final numbers first, so that no dup2() overwrites another. */
 	socket = fcntl(socket, F_DUPFD, CHILD_EXTRA_FD + 1);
 	log_fd = fcntl(log_fd, F_DUPFD, CHILD_EXTRA_FD + 1);
 	extra_fd = fcntl(extra_fd, F_DUPFD, CHILD_EXTRA_FD + 1);
 	if (dup2(socket, CHILD_SOCKET) < 0 || dup2(log_fd, STDOUT_FILENO) < 0 ||
 	    dup2(log_fd, STDERR_FILENO) < 0)
 		_exit(EXIT_CANNOT_RUN);
-	close_from(dup2(extra_fd, CHILD_EXTRA_FD) < 0 ? CHILD_EXTRA_FD : CHILD_EXTRA_FD + 1);
+	if (dup2(extra_fd, CHILD_EXTRA_FD) < 0)
+		close_from(CHILD_EXTRA_FD);
+	else
+		close_from(CHILD_EXTRA_FD + 1);
 
 	/*
-	 * This is the running program even after an upgrade has replaced its file. Under valgrind
-	 * or an emulator it is that only when opened, not when executed by name. The descriptor
-	 * outlives the exec, since an interpreter that binfmt_misc starts opens the program by it.
+	 * /proc/self/exe is the running program even after an upgrade has replaced its file. Under
+	 * valgrind or an emulator, opening it gives this program but executing it by name does not,
+	 * so fexecve() is tried first. The descriptor stays open across the exec, since an
+	 * interpreter that binfmt_misc starts opens the program by it.
 	 */
 	fexecve(openat(AT_FDCWD, "/proc/self/exe", O_PATH), argv, environ);
 	execv("/proc/self/exe", argv);
@@ -87,8 +92,11 @@ int child_start(struct child *child, const char *role, char *const *arguments, i
 	error = child->pid < 0 ? -errno : 0;
 	free(argv);
 	close(ends[1]);
-	if (error)
+	if (error) {
 		close(ends[0]);
-	child->socket = error ? -1 : ends[0];
-	return error;
+		child->socket = -1;
+		return error;
+	}
+	child->socket = ends[0];
+	return 0;
 }

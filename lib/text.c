@@ -7,16 +7,28 @@
 #define REPLACEMENT "\xef\xbf\xbd"
 #define NOT_A_CHARACTER UINT32_MAX
 
-/* Returns the length of the character at `bytes`; an invalid byte has length 1. */
+/* Decodes the UTF-8 character at `bytes`, and returns its length. An invalid byte has length 1. */
 static size_t decode(const unsigned char *bytes, uint32_t *character)
 {
+	/* The least character that needs each length; a longer encoding than needed is invalid. */
 	static const uint32_t least[] = { 0, 0, 0x80, 0x800, 0x10000 };
-	size_t length = bytes[0] >= 0xf0 ? 4 : bytes[0] >= 0xe0 ? 3 : 2;
-	uint32_t value = bytes[0] & (0x7f >> length);
+	uint32_t value;
+	size_t length;
 
-	*character = bytes[0] < 0x80 ? bytes[0] : NOT_A_CHARACTER;
+	if (bytes[0] < 0x80) {
+		*character = bytes[0];
+		return 1;
+	}
+	*character = NOT_A_CHARACTER;
 	if (bytes[0] < 0xc0 || bytes[0] > 0xf4)
 		return 1;
+	if (bytes[0] >= 0xf0)
+		length = 4;
+	else if (bytes[0] >= 0xe0)
+		length = 3;
+	else
+		length = 2;
+	value = bytes[0] & (0x7f >> length);
 	for (size_t i = 1; i < length; i++) {
 		if ((bytes[i] & 0xc0) != 0x80)
 			return 1;
@@ -28,6 +40,7 @@ static size_t decode(const unsigned char *bytes, uint32_t *character)
 	return length;
 }
 
+/* Control characters, those that break or reorder a line, and U+FFFD itself. */
 static bool is_replaced(uint32_t c)
 {
 	if (c < 0x20)
@@ -67,7 +80,7 @@ void text_escape(struct buffer *out, enum text_style style, const char *text)
 {
 	const char *plain = text;
 
-	while (*(text = skip_harmless(text))) {
+	for (text = skip_harmless(text); *text; text = skip_harmless(text)) {
 		uint32_t character;
 		size_t length = decode((const unsigned char *)text, &character);
 		const char *escape = escape_of(style, character);
@@ -102,8 +115,12 @@ void text_wrap(struct buffer *out, const char *text, int indent, int width)
 			buffer_printf(out, "\n%*s", indent, "");
 			column = indent;
 		}
-		buffer_printf(out, "%s%.*s", column > indent ? " " : "", length, word);
-		column += (column > indent) + length;
+		if (column > indent) {
+			buffer_putc(out, ' ');
+			column++;
+		}
+		buffer_add(out, word, length);
+		column += length;
 		word += length;
 	}
 	buffer_putc(out, '\n');
@@ -157,13 +174,16 @@ void text_trim(char *text)
 	text[length] = '\0';
 }
 
+/* Returns 16, which is too large for either base, if it is not a digit. */
 static unsigned int digit_value(char c)
 {
 	if (c >= '0' && c <= '9')
 		return c - '0';
 	if (c >= 'a' && c <= 'f')
 		return c - 'a' + 10;
-	return c >= 'A' && c <= 'F' ? c - 'A' + 10 : 16;
+	if (c >= 'A' && c <= 'F')
+		return c - 'A' + 10;
+	return 16;
 }
 
 const char *text_scan(const char *text, unsigned int base, uint64_t *value)
@@ -171,7 +191,11 @@ const char *text_scan(const char *text, unsigned int base, uint64_t *value)
 	const char *end = text;
 	uint64_t sum = 0;
 
-	for (unsigned int digit; (digit = digit_value(*end)) < base; end++) {
+	for (;; end++) {
+		unsigned int digit = digit_value(*end);
+
+		if (digit >= base)
+			break;
 		if (__builtin_mul_overflow(sum, base, &sum) ||
 		    __builtin_add_overflow(sum, digit, &sum))
 			return NULL;

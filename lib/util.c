@@ -81,7 +81,9 @@ char *xprintf(const char *format, ...)
 	va_start(arguments, format);
 	length = vasprintf(&text, format, arguments);
 	va_end(arguments);
-	return allocated(length < 0 ? NULL : text);
+	if (length < 0)
+		text = NULL;
+	return allocated(text);
 }
 
 void sort(void *array, size_t count, size_t size, int (*compare)(const void *, const void *))
