@@ -42,13 +42,18 @@ static void complain(const struct job_list *list, struct job *job, const char *w
 	job->complained = true;
 }
 
+static bool is_unavailable(const struct job *job)
+{
+	return job->result && job->result->reply.outcome.unavailable[0];
+}
+
 static const struct outcome *first_unavailable(const struct job_list *list)
 {
-	for (size_t i = 0; i <= list->n_jobs; i++) {
-		const struct job *job = i ? &list->jobs[i - 1] : &list->listing;
-
-		if (job->result && job->result->reply.outcome.unavailable[0])
-			return &job->result->reply.outcome;
+	if (is_unavailable(&list->listing))
+		return &list->listing.result->reply.outcome;
+	for (size_t i = 0; i < list->n_jobs; i++) {
+		if (is_unavailable(&list->jobs[i]))
+			return &list->jobs[i].result->reply.outcome;
 	}
 	return NULL;
 }
@@ -69,11 +74,13 @@ static void say_availability(struct job_list *list)
 
 static bool has_targets(const struct job_list *list, const struct target *targets, size_t count)
 {
-	for (size_t i = 0; count == list->n_jobs && i < count; i++) {
+	if (count != list->n_jobs)
+		return false;
+	for (size_t i = 0; i < count; i++) {
 		if (target_compare(&list->jobs[i].target, &targets[i]))
 			return false;
 	}
-	return count == list->n_jobs;
+	return true;
 }
 
 static void set_targets(struct job_list *list, const struct target *targets, size_t count)
@@ -142,7 +149,8 @@ void job_list_record_loss(struct job_list *list, const struct step *step, enum j
 		return;
 	job->status = status;
 	job->duration = duration;
-	job->retry_at = now + back_off(++job->losses, FIRST_RETRY, SLOWEST_RETRY);
+	job->losses++;
+	job->retry_at = now + back_off(job->losses, FIRST_RETRY, SLOWEST_RETRY);
 	if (status == JOB_HUNG)
 		TEXT_FORMAT(what,
 			    "no answer in %.1f s; the driver or firmware may be hung (see dmesg). "
@@ -174,6 +182,6 @@ bool job_list_is_fresh(const struct job_list *list, const struct job *job, uint6
 	if (!interval)
 		return job->result_round >= first_round;
 
-	/* A job that outlasts its interval could otherwise never be replaced in time. */
+	/* Add the job's duration, or a slow job's result would expire before the next came. */
 	return now - job->result_at <= INTERVALS_SERVED * interval + job->result->reply.duration;
 }

@@ -8,7 +8,7 @@
 enum job_status {
 	JOB_NEW,
 	JOB_OK,
-	JOB_FAILED, /* it said so itself */
+	JOB_FAILED, /* it replied, and reported a failure */
 	JOB_HUNG,
 	JOB_CRASHED,
 	JOB_SKIPPED, /* a round went by without it */
@@ -17,7 +17,7 @@ enum job_status {
 struct job {
 	struct target target;
 	enum job_status status;
-	uint64_t round; /* the last in which it had its turn */
+	uint64_t round; /* the last round in which it had its turn */
 
 	struct result *result; /* the latest, or NULL */
 	uint64_t result_round;
@@ -28,7 +28,7 @@ struct job {
 	uint64_t read_errors;
 	unsigned int losses; /* hangs and crashes in a row */
 	int64_t retry_at;
-	bool complained;
+	bool complained; /* its failure has been logged as a warning */
 };
 
 struct job_list {
@@ -55,8 +55,10 @@ void job_list_record_loss(struct job_list *list, const struct step *step, enum j
 
 void job_list_end_round(struct job_list *list, uint64_t round);
 
-/* Whether the job's result may go into a response to a scrape that accepts rounds from
- * `first_round`. */
+/*
+ * Whether the job's result may be served. `first_round` is the first round whose results the scrape
+ * accepts. A timer collector's result is judged by its age instead.
+ */
 bool job_list_is_fresh(const struct job_list *list, const struct job *job, uint64_t first_round,
 		       int64_t now);
 

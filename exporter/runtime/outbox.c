@@ -14,10 +14,13 @@ int outbox_create(void)
 {
 	int fd = memfd_create("outbox", MFD_CLOEXEC);
 
-	if (fd < 0 || !ftruncate(fd, sizeof(struct outbox)))
-		return fd;
-	close(fd);
-	return -1;
+	if (fd < 0)
+		return -1;
+	if (ftruncate(fd, sizeof(struct outbox))) {
+		close(fd);
+		return -1;
+	}
+	return fd;
 }
 
 struct outbox *outbox_map(int fd)
@@ -40,12 +43,13 @@ bool outbox_put(struct outbox *outbox, const struct iovec *parts, int count)
 	if (!outbox || outbox->overflowed)
 		return false;
 	length = atomic_load(&outbox->length);
-	for (int i = 0; i < count; length += parts[i++].iov_len) {
+	for (int i = 0; i < count; i++) {
 		if (length + parts[i].iov_len > OUTBOX_SIZE) {
 			outbox->overflowed = true;
 			return false;
 		}
 		memcpy(outbox->bytes + length, parts[i].iov_base, parts[i].iov_len);
+		length += parts[i].iov_len;
 	}
 	atomic_store(&outbox->length, length);
 	return true;
@@ -54,8 +58,11 @@ bool outbox_put(struct outbox *outbox, const struct iovec *parts, int count)
 /* A damaged worker may have written any length. */
 void outbox_take(const struct outbox *outbox, size_t *taken, struct buffer *out)
 {
-	size_t length = outbox ? atomic_load(&outbox->length) : 0;
+	size_t length;
 
+	if (!outbox)
+		return;
+	length = atomic_load(&outbox->length);
 	if (length <= *taken || length > OUTBOX_SIZE)
 		return;
 	buffer_add(out, outbox->bytes + *taken, length - *taken);

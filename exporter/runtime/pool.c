@@ -18,17 +18,17 @@
 #define LONGEST_UNREAD (250 * MILLISECOND)
 
 struct process {
-	struct child child; /* no process if the pid is 0; the socket is -1 once closed */
-	int output;	    /* what libraries print; -1 once closed */
-	char last_words[160];
+	struct child child;   /* no process if the pid is 0; the socket is -1 once closed */
+	int output;	      /* what libraries print; -1 once closed */
+	char last_words[160]; /* the last line of that output */
 	struct buffer unsent;
 	struct outbox *outbox;
-	size_t taken;		/* of the outbox */
-	struct buffer received; /* the start of a reply */
-	struct result *arriving;
-	size_t arrived;
+	size_t taken;		 /* bytes read from the outbox */
+	struct buffer received;	 /* bytes that are not yet part of a reply */
+	struct result *arriving; /* the reply that is being put together, or NULL */
+	size_t arrived;		 /* bytes of it so far */
 	struct usage usage;
-	size_t slot; /* in the poller; the output has the next */
+	size_t slot; /* the socket's place in the poller; the output has the next one */
 	bool polled;
 	bool in_round;
 };
@@ -82,9 +82,10 @@ static void flush(struct process *process)
 	ssize_t length = send(process->child.socket, process->unsent.data, process->unsent.length,
 			      MSG_DONTWAIT | MSG_NOSIGNAL);
 
-	if (length >= 0 || errno != EAGAIN)
-		buffer_consume(&process->unsent,
-			       length < 0 ? process->unsent.length : (size_t)length);
+	if (length >= 0)
+		buffer_consume(&process->unsent, length);
+	else if (errno != EAGAIN)
+		process->unsent.length = 0;
 }
 
 static void send_request(void *data, size_t worker, const struct buffer *request)
@@ -145,7 +146,8 @@ static int take_reply(struct pool *pool, struct process *process, const char *by
 	struct result *result = process->arriving;
 	size_t needed = result->reply.length - process->arrived;
 
-	length = length < needed ? length : needed;
+	if (length > needed)
+		length = needed;
 	memcpy((char *)&result->reply + process->arrived, bytes, length);
 	process->arrived += length;
 	if (length < needed)
@@ -167,10 +169,13 @@ static int take_replies(struct pool *pool, struct process *process)
 	size_t used = 0;
 	uint64_t length;
 
-	while (received->length - used >= (process->arriving ? 1 : sizeof(length))) {
+	while (used < received->length) {
 		int taken;
 
+		/* Each reply starts with its length. */
 		if (!process->arriving) {
+			if (received->length - used < sizeof(length))
+				break;
 			memcpy(&length, received->data + used, sizeof(length));
 			process->arriving = result_new(length);
 			process->arrived = 0;
@@ -193,7 +198,10 @@ static bool receive_some(struct pool *pool, struct process *process)
 	ssize_t length = recv(process->child.socket, bytes, sizeof(bytes), MSG_DONTWAIT);
 	bool open = length > 0 || (length < 0 && errno == EAGAIN);
 
-	/* What is in the outbox came first, so it is looked at last: then none of it is missed. */
+	/*
+	 * A worker fills its outbox before it uses the socket. Reading the outbox after the socket
+	 * therefore finds every reply that belongs in front of the socket's bytes.
+	 */
 	outbox_take(process->outbox, &process->taken, &process->received);
 	buffer_add(&process->received, bytes, latest(length, 0));
 	if (!take_replies(pool, process) && open)
@@ -220,14 +228,20 @@ void pool_tick(struct pool *pool)
 	}
 	pool->next_tick = scheduler_tick(pool->scheduler, now);
 
-	/* A step that has begun unseen may have an earlier deadline than the last one seen. */
+	/*
+	 * A worker moves on to its next step without waking us, and that step may have an earlier
+	 * deadline than the one that the scheduler knows. So look again soon.
+	 */
 	for (size_t i = 0; i < MAX_WORKERS; i++) {
 		if (pool->processes[i].in_round)
 			pool->next_tick = earliest(pool->next_tick, now + LONGEST_UNREAD);
 	}
 }
 
-/* The socket is not watched for replies, since the worker rings; its end shows regardless. */
+/*
+ * The socket is watched for its closing but not for replies. A worker that wants its replies read
+ * writes to its output: see ring_doorbell().
+ */
 void pool_prepare(struct pool *pool, struct poller *poller)
 {
 	poller_wake_at(poller, pool->next_tick);
@@ -251,7 +265,9 @@ static void relay_output(struct process *process)
 		close(process->output);
 		process->output = -1;
 	}
-	text[length > 0 ? length : 0] = '\0';
+	if (length <= 0)
+		return;
+	text[length] = '\0';
 	for (char *line = strtok_r(text, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest)) {
 		log_say(LOG_DEBUG, "worker %d: %s", process->child.pid, line);
 		TEXT_COPY(process->last_words, line);
@@ -261,9 +277,13 @@ static void relay_output(struct process *process)
 void pool_handle(struct pool *pool, const struct poller *poller)
 {
 	for (struct process *p = pool->processes; p < pool->processes + MAX_WORKERS; p++) {
-		int events = p->polled ? poller_events(poller, p->slot) : 0;
-		bool rang = p->polled && poller_events(poller, p->slot + 1);
+		int events;
+		bool rang;
 
+		if (!p->polled)
+			continue;
+		events = poller_events(poller, p->slot);
+		rang = poller_events(poller, p->slot + 1);
 		if (events & POLLOUT)
 			flush(p);
 		if (rang)
@@ -334,7 +354,8 @@ static bool any_left(struct pool *pool)
 	for (struct process *p = pool->processes; p < pool->processes + MAX_WORKERS; p++) {
 		if (p->child.pid && waitpid(p->child.pid, NULL, WNOHANG) > 0)
 			forget(p);
-		left |= p->child.pid != 0;
+		if (p->child.pid)
+			left = true;
 	}
 	return left;
 }
@@ -346,8 +367,13 @@ static void wait_for_all(struct pool *pool, int64_t time)
 
 	sigemptyset(&child);
 	sigaddset(&child, SIGCHLD);
-	while (any_left(pool) && (time = deadline - clock_now()) > 0)
-		sigtimedwait(&child, NULL, &(struct timespec){ .tv_nsec = time });
+	while (any_left(pool)) {
+		int64_t remaining = deadline - clock_now();
+
+		if (remaining <= 0)
+			return;
+		sigtimedwait(&child, NULL, &(struct timespec){ .tv_nsec = remaining });
+	}
 }
 
 void pool_free(struct pool *pool)

@@ -1,4 +1,4 @@
-/* The worker processes: this does for the scheduler all that takes a system call. */
+/* The worker processes. The scheduler decides what they do, and the pool makes the system calls. */
 #ifndef RUNTIME_POOL_H
 #define RUNTIME_POOL_H
 

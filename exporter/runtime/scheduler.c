@@ -25,7 +25,7 @@ enum worker_state {
 	WORKER_IDLE,
 	WORKER_BUSY,
 	WORKER_DETACHED, /* on a slow step; another has the rest of the round */
-	WORKER_LEAVING,
+	WORKER_LEAVING,	 /* it has finished its slow step, and should exit */
 	WORKER_KILLED,
 };
 
@@ -34,31 +34,31 @@ struct worker {
 	struct group *group;
 	struct step step;
 	uint64_t round;
-	int64_t since;
+	int64_t since; /* when the step began */
 	int64_t slow_at, kill_at;
 	bool on_probation; /* its job hung last time, so no scrape waits for it */
-	bool was_idle;	   /* and has not replied since, so its death is no job's fault */
+	bool was_idle; /* it has not replied since it was idle, so no job is blamed if it dies */
 };
 
-/* The collectors that share a worker, and their round. */
+/* A group is the collectors that share a worker. Each uint32_t here is a set of collectors. */
 struct group {
 	uint32_t collectors;
 	bool on_timer;
 	struct worker *worker; /* idle or busy, or NULL */
-	uint64_t round;
-	uint64_t finished; /* the last round whose queue is empty */
-	uint32_t in_round;
-	uint32_t to_request; /* of those, the ones that a worker has yet to be asked for */
-	uint32_t requested;
-	uint32_t next_round;
-	bool backwards;
-	bool reopened;
+	uint64_t round;	       /* the current or latest one */
+	uint64_t finished;     /* the last round that has no job left to start */
+	uint32_t in_round;     /* those that the round runs */
+	uint32_t to_request;   /* of those, the ones that a worker has yet to be asked for */
+	uint32_t requested;    /* those in the latest request */
+	uint32_t next_round;   /* those that scrapes want in the next round */
+	bool backwards;	       /* the worker takes the targets from last to first */
+	bool reopened;	       /* the round had finished when a slow job answered, and went on */
 };
 
 struct scheduler {
 	const struct scheduler_ops *ops;
 	void *data;
-	bool once;
+	bool once; /* this is not a server, so no timer runs */
 	unsigned int seed;
 	int64_t started_at;
 	uint64_t rounds;
@@ -74,6 +74,13 @@ struct scheduler {
 	for (size_t index = 0; (index) < n_collectors; (index)++)                                  \
 		if ((set)&collector_bit(index))
 
+/* The set of this collector and all that run after it. */
+static uint32_t collectors_from(size_t collector)
+{
+	return ~(collector_bit(collector) - 1);
+}
+
+/* Adds the collector to the group that names the same worker, or else to a new group. */
 static void join_group(struct scheduler *s, size_t collector)
 {
 	struct group *group = s->groups;
@@ -82,7 +89,8 @@ static void join_group(struct scheduler *s, size_t collector)
 	       !text_equal(collectors[__builtin_ctz(group->collectors)]->worker,
 			   collectors[collector]->worker))
 		group++;
-	s->n_groups += !group->collectors;
+	if (!group->collectors)
+		s->n_groups++;
 	group->collectors |= collector_bit(collector);
 	group->on_timer = collectors[collector]->interval;
 }
@@ -137,8 +145,10 @@ static const struct job *job_on_device(struct scheduler *s, size_t collector,
 {
 	struct step step = { .kind = STEP_JOB, .target = *target };
 
+	if (!target->device[0])
+		return NULL;
 	step.target.port = NO_PORT;
-	return target->device[0] ? job_list_job(&s->job_lists[collector], &step) : NULL;
+	return job_list_job(&s->job_lists[collector], &step);
 }
 
 static bool device_is_hung(struct scheduler *s, const struct target *target)
@@ -177,8 +187,11 @@ static void set_deadlines(struct scheduler *s, struct worker *worker, struct job
 		timeout += TIMER_GRACE;
 	worker->kill_at = now + timeout;
 	worker->slow_at = NEVER;
-	if (!on_timer && worker->step.kind != STEP_START)
-		worker->slow_at = now + SLOW_AFTER + (job && !job->losses ? 2 * job->duration : 0);
+	if (on_timer || worker->step.kind == STEP_START)
+		return;
+	worker->slow_at = now + SLOW_AFTER;
+	if (job && !job->losses)
+		worker->slow_at += 2 * job->duration;
 }
 
 static void begin_step(struct scheduler *s, struct worker *worker, const struct step *step,
@@ -204,7 +217,10 @@ static void add_skip(struct scheduler *s, const struct target *target, uint32_t 
 	skip->collectors = set;
 }
 
-/* Skips the devices of stuck workers. If there are many, returns the round when that began. */
+/*
+ * Makes the request skip whatever a worker is stuck on; a collector whose listing is stuck is taken
+ * out of `set`. With MANY_STUCK or more, returns the round of the oldest of them, and otherwise 0.
+ */
 static uint64_t skip_stuck(struct scheduler *s, uint32_t *set)
 {
 	uint64_t oldest = UINT64_MAX;
@@ -216,7 +232,8 @@ static uint64_t skip_stuck(struct scheduler *s, uint32_t *set)
 		if (!is_stuck(worker))
 			continue;
 		count++;
-		oldest = worker->round < oldest ? worker->round : oldest;
+		if (worker->round < oldest)
+			oldest = worker->round;
 		device.port = ALL_PORTS;
 		if (worker->step.kind == STEP_LIST)
 			*set &= ~collector_bit(worker->step.collector);
@@ -228,7 +245,7 @@ static uint64_t skip_stuck(struct scheduler *s, uint32_t *set)
 	return count >= MANY_STUCK ? oldest : 0;
 }
 
-/* Returns the collectors that it asks for, which may be none. */
+/* Fills s->request. Returns the collectors that it asks for, which may be none. */
 static uint32_t build_request(struct scheduler *s, const struct group *group, int64_t now)
 {
 	struct request request = { .collectors = group->to_request, .backwards = group->backwards };
@@ -280,20 +297,22 @@ static struct worker *start_worker(struct scheduler *s, struct group *group)
 
 static void send_request(struct scheduler *s, struct group *group, int64_t now)
 {
-	struct step first = { .kind = group->worker ? STEP_LIST : STEP_START,
-			      .target.port = NO_PORT };
+	struct step first = { .kind = STEP_START, .target.port = NO_PORT };
 
 	group->requested = build_request(s, group, now);
 	group->to_request = 0;
 	if (!group->requested)
 		return;
-	if (!group->worker)
+	if (group->worker) {
+		first.kind = STEP_LIST;
+		first.collector = __builtin_ctz(group->requested);
+	} else {
 		group->worker = start_worker(s, group);
+	}
 	if (!group->worker) {
 		fail_listings(s, group, JOB_CRASHED, 0, now);
 		return;
 	}
-	first.collector = first.kind == STEP_LIST ? __builtin_ctz(group->requested) : 0;
 	group->worker->was_idle = first.kind == STEP_LIST;
 	begin_step(s, group->worker, &first, now);
 	s->ops->send(s->data, group->worker - s->workers, &s->request);
@@ -355,8 +374,7 @@ static void leave_group(struct worker *worker)
 	if (group->worker != worker)
 		return;
 	if (worker->state == WORKER_BUSY) {
-		group->to_request |=
-			group->requested & ~(collector_bit(worker->step.collector) - 1);
+		group->to_request |= group->requested & collectors_from(worker->step.collector);
 		group->backwards = !group->backwards;
 	}
 	group->worker = NULL;
@@ -372,8 +390,11 @@ static void kill_worker(struct scheduler *s, struct worker *worker, enum job_sta
 	else if (working && (status == JOB_HUNG || !worker->was_idle))
 		job_list_record_loss(&s->job_lists[worker->step.collector], &worker->step, status,
 				     now - worker->since, now);
-	s->with_losses |= working ? collector_bit(worker->step.collector) : 0;
+	if (working)
+		s->with_losses |= collector_bit(worker->step.collector);
 	leave_group(worker);
+
+	/* Only a worker that hung keeps its step, and so counts as stuck until it is reaped. */
 	if (!working || status != JOB_HUNG)
 		worker->step.kind = STEP_DONE;
 	worker->state = WORKER_KILLED;
@@ -387,7 +408,7 @@ static int64_t check_worker(struct scheduler *s, struct worker *worker, int64_t 
 	    worker->state == WORKER_KILLED)
 		return NEVER;
 
-	/* Someone is waiting for this one round, and the device has had its chance. */
+	/* A user awaits this command, so a device that has hung once gets little more time. */
 	if (s->once && worker->state == WORKER_BUSY && device_is_hung(s, &worker->step.target))
 		worker->kill_at = earliest(worker->kill_at, worker->since + SLOW_AFTER);
 	if (now >= worker->kill_at) {
@@ -401,8 +422,9 @@ static int64_t check_worker(struct scheduler *s, struct worker *worker, int64_t 
 	}
 	if (worker->state == WORKER_DETACHED && now < worker->since + PATIENCE)
 		return earliest(worker->kill_at, worker->since + PATIENCE);
-	return worker->state == WORKER_BUSY ? earliest(worker->kill_at, worker->slow_at) :
-					      worker->kill_at;
+	if (worker->state == WORKER_BUSY)
+		return earliest(worker->kill_at, worker->slow_at);
+	return worker->kill_at;
 }
 
 static int64_t check_workers(struct scheduler *s, int64_t now)
@@ -416,12 +438,16 @@ static int64_t check_workers(struct scheduler *s, int64_t now)
 
 int64_t scheduler_tick(struct scheduler *s, int64_t now)
 {
-	int64_t next = now < s->started_at + WARM_UP ? s->started_at + WARM_UP : NEVER;
+	int64_t next = NEVER;
 
+	if (now < s->started_at + WARM_UP)
+		next = s->started_at + WARM_UP;
 	check_workers(s, now);
 	for (struct group *group = s->groups; group < s->groups + s->n_groups; group++) {
 		advance_group(s, group, now);
-		FOR_EACH_COLLECTOR(i, is_busy(group) ? 0 : group->collectors)
+		if (is_busy(group))
+			continue;
+		FOR_EACH_COLLECTOR(i, group->collectors)
 			next = earliest(next, s->job_lists[i].due_at);
 	}
 	return earliest(next, check_workers(s, now));
@@ -439,15 +465,16 @@ static bool is_expected(const struct worker *worker, const struct reply *reply)
 		worker->group->requested & collector_bit(next->collector));
 }
 
-/* The device is free again, so the jobs that it missed in this round can still run. */
+/* A detached worker has answered. Its device is free again, so the jobs it missed can still run. */
 static void take_back(struct worker *worker, int64_t now)
 {
 	struct group *group = worker->group;
 
 	worker->state = WORKER_LEAVING;
 	worker->kill_at = now + LEAVING_TIME;
-	group->to_request |= group->in_round & ~(collector_bit(worker->step.collector) - 1);
-	group->reopened |= group->finished == group->round;
+	group->to_request |= group->in_round & collectors_from(worker->step.collector);
+	if (group->finished == group->round)
+		group->reopened = true;
 	if (group->finished >= worker->round)
 		group->finished = worker->round - 1;
 }
@@ -494,9 +521,21 @@ void scheduler_reaped(struct scheduler *s, size_t number)
 	s->workers[number].state = WORKER_NONE;
 }
 
+/* Those of the wanted collectors that are in this group, and run when asked, not on a timer. */
 static uint32_t on_demand(const struct scheduler *s, const struct group *group, uint32_t wanted)
 {
-	return group->on_timer && !s->once ? 0 : wanted & group->collectors;
+	if (group->on_timer && !s->once)
+		return 0;
+	return wanted & group->collectors;
+}
+
+/*
+ * Whether a new scrape can use the round that is under way. It cannot use one that was reopened for
+ * a late device, since most of that round's results are old.
+ */
+static bool can_share_round(const struct group *group, uint32_t wanted)
+{
+	return is_busy(group) && !group->reopened && !(wanted & ~group->in_round);
 }
 
 uint64_t scheduler_want(struct scheduler *s, uint32_t wanted)
@@ -506,15 +545,17 @@ uint64_t scheduler_want(struct scheduler *s, uint32_t wanted)
 	for (struct group *group = s->groups; group < s->groups + s->n_groups; group++) {
 		uint32_t mine = on_demand(s, group, wanted);
 
-		/* A round reopened for a late device has older results: do not share it. */
-		if (mine && is_busy(group) && !group->reopened && !(mine & ~group->in_round))
-			first_round = group->round < first_round ? group->round : first_round;
-		else
+		if (!mine)
+			continue;
+		if (!can_share_round(group, mine))
 			group->next_round |= mine;
+		else if (group->round < first_round)
+			first_round = group->round;
 	}
 	return first_round;
 }
 
+/* Whether a scrape should go on waiting for this worker's slow step. */
 static bool is_awaited(const struct worker *worker, uint32_t wanted, uint64_t first_round,
 		       int64_t now)
 {
@@ -529,8 +570,9 @@ bool scheduler_settled(const struct scheduler *s, uint32_t wanted, uint64_t firs
 	for (const struct group *group = s->groups; group < s->groups + s->n_groups; group++) {
 		if (on_demand(s, group, wanted) && group->finished < first_round)
 			return false;
-		FOR_EACH_COLLECTOR(i,
-				   now < s->started_at + WARM_UP ? group->collectors & wanted : 0) {
+		if (now >= s->started_at + WARM_UP)
+			continue;
+		FOR_EACH_COLLECTOR(i, group->collectors & wanted) {
 			if (s->job_lists[i].listing.status == JOB_NEW)
 				return false;
 		}

@@ -1,16 +1,20 @@
 /*
  * Decides what runs where and when. It is a state machine: events and the time go in, and it acts
  * only through `ops`. docs/architecture.md gives the rules.
+ *
+ * A group is the collectors that share a worker. A round is one pass of a group over its jobs, and
+ * the rounds of all groups are numbered in one rising sequence. A scrape's `first_round` is the
+ * first round whose results it accepts.
  */
 #ifndef RUNTIME_SCHEDULER_H
 #define RUNTIME_SCHEDULER_H
 
 #include "runtime/job_list.h"
 
-/* Every process that has not been reaped, stuck ones included. */
+/* This limit counts every worker that has not been reaped, stuck ones included. */
 #define MAX_WORKERS 48
 
-/* From this many stuck workers on, only devices that have answered since are asked. */
+/* With this many workers stuck, a device is asked only if it has answered since the first stuck. */
 #define MANY_STUCK 32
 
 /* How long a worker has to leave by itself. */
@@ -32,11 +36,11 @@ void scheduler_free(struct scheduler *scheduler);
 
 /*
  * Asks for fresh results from these collectors. In a server, timer collectors keep to their
- * timers. Returns the first round whose results will do.
+ * timers. Returns `first_round`: the first round whose results the scrape accepts.
  */
 uint64_t scheduler_want(struct scheduler *scheduler, uint32_t wanted);
 
-/* Whether there is nothing more to wait for. */
+/* Whether a scrape that accepts results from `first_round` on has nothing more to wait for. */
 bool scheduler_settled(const struct scheduler *scheduler, uint32_t wanted, uint64_t first_round,
 		       int64_t now);
 
@@ -47,7 +51,7 @@ int64_t scheduler_tick(struct scheduler *scheduler, int64_t now);
 void scheduler_reply(struct scheduler *scheduler, size_t worker, struct result *result,
 		     int64_t now);
 
-/* The worker closed its socket or talked nonsense. */
+/* The worker closed its socket, or sent a reply that cannot be decoded. */
 void scheduler_lost(struct scheduler *scheduler, size_t worker, int64_t now);
 
 /* Its process is gone, and scheduler_lost() has been called. */
