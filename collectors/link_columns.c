@@ -2,7 +2,7 @@
 #include <infiniband/mad.h>
 
 #include "access/sysfs/parse.h"
-#include "rows.h"
+#include "rows/link.h"
 
 #define ERROR(counter) COUNTER("errors_total", link, counter), .kind = #counter
 

@@ -5,6 +5,7 @@
 #include "access/sysfs/interface.h"
 #include "access/sysfs/net_files.h"
 #include "access/sysfs/parse.h"
+#include "rows/netdev.h"
 #include "text.h"
 
 #define UPPER "upper_"

@@ -4,7 +4,7 @@
 #include <netdb.h>
 
 #include "access/netlink/rtnetlink.h"
-#include "rows.h"
+#include "rows/peer.h"
 #include "text.h"
 
 static const struct label keys[] = {

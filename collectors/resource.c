@@ -4,6 +4,7 @@
 
 #include "access/netlink/nldev.h"
 #include "access/sysfs/identity.h"
+#include "rows/resource.h"
 #include "text.h"
 
 #define FIRST_RETRY (10 * SECOND)

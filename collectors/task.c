@@ -7,6 +7,7 @@
 #include "access/proc/thread.h"
 #include "access/sysfs/inventory.h"
 #include "access/sysfs/parse.h"
+#include "rows/task.h"
 #include "text.h"
 
 /* All are counted, but only so many described. */

@@ -3,6 +3,7 @@
 
 #include "connection/owners.h"
 #include "connection/qp_errors.h"
+#include "rows/connection.h"
 #include "text.h"
 
 /* In doctor, between the two dumps that tell a failed queue pair from a disconnect. */

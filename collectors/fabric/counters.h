@@ -2,7 +2,7 @@
 #ifndef FABRIC_COUNTERS_H
 #define FABRIC_COUNTERS_H
 
-#include "rows.h"
+#include "rows/link.h"
 
 /* What a node's ClassPortInfo offers. */
 enum counter_set {

@@ -7,6 +7,7 @@
 
 #include "access/mad/subnet.h"
 #include "fabric/memory.h"
+#include "rows/fabric.h"
 
 enum presence {
 	UNASKED,

@@ -3,7 +3,7 @@
 #define PORT_HW_COUNTERS_H
 
 #include "access/sysfs/attribute.h"
-#include "rows.h"
+#include "rows/port.h"
 
 /* The metric's part of a file's name: "ip4InOctets" gives "ip4_in_octets". */
 void hw_counter_name(char *name, size_t size, const char *file);

@@ -1,6 +1,7 @@
 #include "port/prerequisites.h"
 
 #include "access/sysfs/files.h"
+#include "rows/port.h"
 #include "text.h"
 
 static const struct label keys[] = {

@@ -2,7 +2,7 @@
 #ifndef PORT_PREREQUISITES_H
 #define PORT_PREREQUISITES_H
 
-#include "rows.h"
+#include "collector.h"
 
 /* Adds no rows where modules cannot be seen. */
 void prerequisites_check(const struct config *config, struct rows *rows);

@@ -1,7 +1,7 @@
 /* The port collector's column tables. */
 #include "access/sysfs/parse.h"
 #include "port/hw_counters.h"
-#include "rows.h"
+#include "rows/port.h"
 
 const char *const function_names[] = {
 	[FUNCTION_UNKNOWN] = "",

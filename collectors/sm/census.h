@@ -3,6 +3,7 @@
 #define SM_CENSUS_H
 
 #include "access/mad/local_port.h"
+#include "rows/sm.h"
 
 struct manager {
 	struct reading guid, node_guid;

@@ -2,7 +2,7 @@
 #ifndef CHECKS_CABLES_H
 #define CHECKS_CABLES_H
 
-#include "rows.h"
+#include "rows/fabric.h"
 #include "snapshot/snapshot.h"
 
 #define CABLE_END_SIZE 128

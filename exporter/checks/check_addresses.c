@@ -1,7 +1,9 @@
 /* Checks of IP addressing, which rdma_cm needs in order to find a port. */
 #include "checks/check.h"
 #include "checks/ports.h"
-#include "rows.h"
+#include "rows/netdev.h"
+#include "rows/peer.h"
+#include "rows/port.h"
 
 #define ADDRESS_ERROR "RDMA_CM_EVENT_ADDR_ERROR, error -19"
 

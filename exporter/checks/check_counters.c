@@ -3,7 +3,7 @@
 
 #include "checks/check.h"
 #include "checks/ports.h"
-#include "rows.h"
+#include "rows/port.h"
 
 static void report_ceiling(struct inspection *inspection, const struct port_row *port,
 			   const struct column *column)

@@ -2,7 +2,7 @@
 #include <inttypes.h>
 
 #include "checks/check.h"
-#include "rows.h"
+#include "rows/port.h"
 #include "snapshot/own_tables.h"
 
 static void check_device_hung(struct inspection *inspection)

@@ -3,7 +3,8 @@
 
 #include "checks/check.h"
 #include "checks/ports.h"
-#include "rows.h"
+#include "rows/port.h"
+#include "rows/sm.h"
 #include "snapshot/node_names.h"
 
 #define START_A_MANAGER                                                                            \

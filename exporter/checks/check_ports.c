@@ -4,7 +4,9 @@
 #include "checks/cables.h"
 #include "checks/check.h"
 #include "checks/ports.h"
-#include "rows.h"
+#include "rows/fabric.h"
+#include "rows/netdev.h"
+#include "rows/port.h"
 #include "snapshot/own_tables.h"
 
 #define NO_PORTS "no active ports, or a silent fall back to TCP"

@@ -2,7 +2,9 @@
 #include <inttypes.h>
 
 #include "checks/check.h"
-#include "rows.h"
+#include "rows/connection.h"
+#include "rows/resource.h"
+#include "rows/task.h"
 
 #define NEAR_LIMIT 0.8
 

@@ -2,7 +2,7 @@
 #ifndef CHECKS_PORTS_H
 #define CHECKS_PORTS_H
 
-#include "rows.h"
+#include "rows/port.h"
 
 bool port_row_is_active(const struct port_row *port);
 bool port_row_is_infiniband(const struct port_row *port);

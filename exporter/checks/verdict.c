@@ -1,6 +1,12 @@
 #include "checks/verdict.h"
 
 #include "checks/ports.h"
+#include "rows/connection.h"
+#include "rows/fabric.h"
+#include "rows/netdev.h"
+#include "rows/resource.h"
+#include "rows/sm.h"
+#include "rows/task.h"
 #include "snapshot/own_tables.h"
 
 const char *const verdict_names[] = { "OK", "WARNING", "CRITICAL", "UNKNOWN" };

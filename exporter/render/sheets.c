@@ -4,6 +4,9 @@
 
 #include "checks/cables.h"
 #include "checks/ports.h"
+#include "rows/connection.h"
+#include "rows/resource.h"
+#include "rows/sm.h"
 #include "snapshot/node_names.h"
 #include "snapshot/own_tables.h"
 #include "text.h"

@@ -111,7 +111,9 @@ struct scheduler *scheduler_new(const struct options *options, const struct sche
 		list->collector = collectors[i];
 		list->settings = options->collectors[i];
 		list->listing.target.port = NO_PORT;
-		list->due_at = list->settings.interval && !s->once ? now : NEVER;
+		list->due_at = NEVER;
+		if (list->settings.interval && !s->once)
+			list->due_at = now;
 
 		/* With --from nothing of this host is read, so no worker ever starts. */
 		if (list->settings.enabled && !options->from)

@@ -1,6 +1,6 @@
 #include <rdma/rdma_netlink.h>
 
-#include "rows.h"
+#include "rows/connection.h"
 #include "support/datagram.h"
 #include "support/run.h"
 #include "support/scratch.h"

@@ -1,7 +1,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "rows.h"
+#include "rows/port.h"
 #include "runtime/message.h"
 #include "support/scratch.h"
 #include "test.h"

@@ -1,5 +1,6 @@
 #include "number.h"
-#include "rows.h"
+#include "rows/port.h"
+#include "rows/sm.h"
 #include "snapshot/node_names.h"
 #include "support/exposition.h"
 #include "test.h"

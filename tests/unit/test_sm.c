@@ -1,3 +1,4 @@
+#include "rows/sm.h"
 #include "support/network.h"
 #include "support/scratch.h"
 #include "test.h"

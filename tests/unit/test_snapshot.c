@@ -1,6 +1,6 @@
 #include <stdlib.h>
 
-#include "rows.h"
+#include "rows/port.h"
 #include "snapshot/snapshot.h"
 #include "test.h"
 

@@ -2,7 +2,7 @@
 #ifndef ACCESS_MAD_ATTRIBUTES_H
 #define ACCESS_MAD_ATTRIBUTES_H
 
-#include "rows.h"
+#include "rows/link.h"
 
 struct node_info {
 	uint64_t node_guid;

@@ -3,7 +3,7 @@
 #define ACCESS_NETLINK_NLDEV_H
 
 #include "access/netlink/netlink.h"
-#include "rows.h"
+#include "rows/common.h"
 
 #define MAX_RESOURCE_TYPES 24
 

@@ -3,7 +3,7 @@
 #define ACCESS_PROC_CGROUP_H
 
 #include "access/proc/thread.h"
-#include "rows.h"
+#include "rows/connection.h"
 
 #define CGROUP_TEXT_SIZE 4096
 #define CGROUP_PATH_SIZE 1024

@@ -5,7 +5,7 @@
 #ifndef ACCESS_PROC_THREAD_H
 #define ACCESS_PROC_THREAD_H
 
-#include "rows.h"
+#include "rows/common.h"
 
 struct thread_stat {
 	char state;

@@ -2,7 +2,7 @@
 #ifndef ACCESS_SYSFS_IDENTITY_H
 #define ACCESS_SYSFS_IDENTITY_H
 
-#include "rows.h"
+#include "rows/port.h"
 
 /*
  * Fills the fields that hold for the device's life, but for the "management" function, which takes

@@ -5,7 +5,7 @@
 #include "access/attachment.h"
 #include "access/sysfs/attribute.h"
 #include "access/sysfs/files.h"
-#include "rows.h"
+#include "rows/port.h"
 
 struct adapter_port {
 	int32_t number;

@@ -3,6 +3,7 @@
 #include <errno.h>
 
 #include "access/mad/discovery.h"
+#include "rows/sm.h"
 #include "support/clock.h"
 #include "support/scratch.h"
 #include "test.h"

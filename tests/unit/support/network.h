@@ -5,7 +5,8 @@
 #ifndef SUPPORT_NETWORK_H
 #define SUPPORT_NETWORK_H
 
-#include "rows.h"
+#include "rows/common.h"
+#include "rows/sm.h"
 #include "support/run.h"
 #include "support/umad.h"
 
