@@ -5,6 +5,7 @@
 #include "rows/link.h"
 
 #define ERROR(counter) COUNTER("errors_total", link, counter), .kind = #counter
+#define CABLE_ERROR(counter) ERROR(counter), .window = ERROR_WINDOW
 
 /* Data counters count 4-byte words, at any link width. */
 #define WORDS 2
@@ -51,25 +52,25 @@ const struct column link_columns[] = {
 	  .file = "counters/multicast_xmit_packets", .mad_wide_field = IB_PC_EXT_XMT_MPKTS_F,
 	  .help = "Multicast packets transmitted." },
 
-	{ ERROR(symbol_error), .file = "counters/symbol_error", .mad_field = IB_PC_ERR_SYM_F,
+	{ CABLE_ERROR(symbol_error), .file = "counters/symbol_error", .mad_field = IB_PC_ERR_SYM_F,
 	  .mad_wide_field = IB_PC_EXT_ERR_SYM_F, .bits = 16, .compat = "symbol_error_total",
 	  .help = "Errors by counter. Symbol, receive, recovery and integrity errors point to the "
 		  "cable; transmit discards to congestion or a link that is down; constraint "
 		  "errors to partitions." },
-	{ ERROR(link_error_recovery), .file = "counters/link_error_recovery",
+	{ CABLE_ERROR(link_error_recovery), .file = "counters/link_error_recovery",
 	  .mad_field = IB_PC_LINK_RECOVERS_F, .mad_wide_field = IB_PC_EXT_LINK_RECOVERS_F,
 	  .bits = 8, .compat = "link_error_recovery_total" },
-	{ ERROR(local_link_integrity_errors), .file = "counters/local_link_integrity_errors",
+	{ CABLE_ERROR(local_link_integrity_errors), .file = "counters/local_link_integrity_errors",
 	  .mad_field = IB_PC_ERR_LOCALINTEG_F, .mad_wide_field = IB_PC_EXT_ERR_LOCALINTEG_F,
 	  .bits = 4, .compat = "local_link_integrity_errors_total" },
-	{ ERROR(excessive_buffer_overrun_errors),
+	{ CABLE_ERROR(excessive_buffer_overrun_errors),
 	  .file = "counters/excessive_buffer_overrun_errors", .mad_field = IB_PC_ERR_EXCESS_OVR_F,
 	  .mad_wide_field = IB_PC_EXT_ERR_EXCESS_OVR_F, .bits = 4,
 	  .compat = "excessive_buffer_overrun_errors_total" },
 	{ ERROR(vl15_dropped), .file = "counters/VL15_dropped", .mad_field = IB_PC_VL15_DROPPED_F,
 	  .mad_wide_field = IB_PC_EXT_VL15_DROPPED_F, .bits = 16, .compat = "vl15_dropped_total" },
-	{ ERROR(port_rcv_errors), .file = "counters/port_rcv_errors", .mad_field = IB_PC_ERR_RCV_F,
-	  .mad_wide_field = IB_PC_EXT_ERR_RCV_F, .bits = 16,
+	{ CABLE_ERROR(port_rcv_errors), .file = "counters/port_rcv_errors",
+	  .mad_field = IB_PC_ERR_RCV_F, .mad_wide_field = IB_PC_EXT_ERR_RCV_F, .bits = 16,
 	  .compat = "port_errors_received_total" },
 	{ ERROR(port_rcv_remote_physical_errors),
 	  .file = "counters/port_rcv_remote_physical_errors", .mad_field = IB_PC_ERR_PHYSRCV_F,
@@ -92,7 +93,7 @@ const struct column link_columns[] = {
 
 	{ COUNTER("link_downed_total", link, link_downed), .file = "counters/link_downed",
 	  .mad_field = IB_PC_LINK_DOWNED_F, .mad_wide_field = IB_PC_EXT_LINK_DOWNED_F, .bits = 8,
-	  .compat = "link_downed_total",
+	  .compat = "link_downed_total", .window = FLAP_WINDOW,
 	  .help = "Times that the link went down. A rise between scrapes is a flap." },
 	{ COUNTER("transmit_wait_ticks_total", link, transmit_wait),
 	  .file = "counters/port_xmit_wait", .mad_field = IB_PC_XMT_WAIT_F,

@@ -44,10 +44,19 @@ static const struct label port_keys[] = {
 	{ 0 },
 };
 
+static const struct label port_details[] = {
+	{ LABEL("members_down", LABEL_TEXT, port_netdev_row, members_down), .privacy = PUBLIC,
+	  .help = "The first few members of its bond that have no link." },
+	{ 0 },
+};
+
 static const struct column port_columns[] = {
 	{ GAUGE("bond_members", port_netdev_row, bond_members),
 	  .help = "Members of the bond that is the port's interface. The port's rate is that of "
 		  "one." },
+	{ GAUGE("bond_members_up", port_netdev_row, bond_members_up),
+	  .help = "Of those members, the ones that have a link. The port stays active while any "
+		  "has." },
 	{ 0 },
 };
 
@@ -57,6 +66,7 @@ const struct table port_netdev_table = {
 	.prefix = "rdma_port_",
 	.row_size = sizeof(struct port_netdev_row),
 	.keys = port_keys,
+	.details = port_details,
 	.groups = { { port_columns } },
 };
 
@@ -147,16 +157,47 @@ static void add_uppers(struct state *state, const char *sysfs, const char *name)
 		add_name(&state->names, state->uppers.entries[i].name + strlen(UPPER));
 }
 
-static struct reading count_bond_members(struct reader *reader, struct net_files *files)
+/* 1 or 0 by the bond's own opinion of the member, or else by its carrier. */
+static struct reading member_is_up(const char *sysfs, const char *member)
 {
-	char members[4096];
-	uint64_t count = 0;
+	char status[WORD_SIZE];
 
-	if (attribute_text(reader, &files->bond_members, members, sizeof(members)))
-		return (struct reading){ 0 };
-	for (const char *rest = members; *(rest += strspn(rest, " ")); rest += strcspn(rest, " "))
+	if (FILE_TEXT(status, "%s/class/net/%s/bonding_slave/mii_status", sysfs, member))
+		return file_value(parse_decimal, "%s/class/net/%s/carrier", sysfs, member);
+	return reading_of(text_equal(status, "up"));
+}
+
+static void name_down_member(struct port_netdev_row *row, const char *member)
+{
+	size_t used = strlen(row->members_down), room = sizeof(row->members_down) - used;
+
+	if (strlen(", ") + strlen(member) < room)
+		text_format(row->members_down + used, room, "%s%s", used ? ", " : "", member);
+}
+
+static void read_bond(struct context *context, struct net_files *files, struct port_netdev_row *row)
+{
+	char members[4096], *rest = NULL;
+	uint64_t count = 0, known = 0, up = 0;
+
+	if (attribute_text(inventory_reader(context), &files->bond_members, members,
+			   sizeof(members)))
+		return;
+	for (char *member = strtok_r(members, " ", &rest); member;
+	     member = strtok_r(NULL, " ", &rest)) {
+		struct reading is_up = member_is_up(context->config->sysfs, member);
+
 		count++;
-	return reading_of(count);
+		if (reading_known(is_up))
+			known++;
+		if (reading_positive(is_up))
+			up++;
+		if (reading_is(is_up, 0))
+			name_down_member(row, member);
+	}
+	row->bond_members = reading_of(count);
+	if (known == count)
+		row->bond_members_up = reading_of(up);
 }
 
 static void collect_port(struct context *context, const struct adapter *adapter,
@@ -184,7 +225,7 @@ static void collect_port(struct context *context, const struct adapter *adapter,
 		read_interface(reader, files, row);
 		row->addresses = count_addresses(context, state, files->own_index);
 		if (!at)
-			summary->bond_members = count_bond_members(reader, files);
+			read_bond(context, files, summary);
 		add_uppers(state, context->config->sysfs, row->netdev);
 	}
 }

@@ -57,16 +57,13 @@ static int resolve(const char *host, struct ip_address *address, uint32_t *scope
 /* The route to one of our own addresses is by lo, but rdma_cm uses the interface that has it. */
 static uint32_t owner_of(const struct ip_address *address, uint32_t otherwise)
 {
+	const struct interface_address *own;
 	struct buffer addresses = { 0 };
 
 	addresses_read(&addresses);
-	for (size_t i = 0; i < BUFFER_COUNT(&addresses, struct interface_address); i++) {
-		const struct interface_address *own =
-			&BUFFER_ITEMS(&addresses, struct interface_address)[i];
-
-		if (!memcmp(&own->address, address, sizeof(*address)))
-			otherwise = own->interface;
-	}
+	own = addresses_find(&addresses, address);
+	if (own)
+		otherwise = own->interface;
 	buffer_free(&addresses);
 	return otherwise;
 }

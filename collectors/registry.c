@@ -6,6 +6,8 @@
 	X(port)                                                                                    \
 	X(netdev)                                                                                  \
 	X(resource)                                                                                \
+	X(address)                                                                                 \
+	X(adapter)                                                                                 \
 	X(task)                                                                                    \
 	X(connection)                                                                              \
 	X(peer)                                                                                    \

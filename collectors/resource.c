@@ -1,9 +1,14 @@
 /* The resource collector: the counts of `rdma res show`, and each device's limits. */
 #include <errno.h>
+#include <fcntl.h>
 #include <infiniband/verbs.h>
+#include <unistd.h>
 
 #include "access/netlink/nldev.h"
+#include "access/proc/surroundings.h"
+#include "access/sysfs/files.h"
 #include "access/sysfs/identity.h"
+#include "access/sysfs/uverbs.h"
 #include "rows/resource.h"
 #include "text.h"
 
@@ -36,6 +41,37 @@ const struct table resource_table = {
 	.groups = { { resource_columns } },
 };
 
+static const char *const fault_names[] = {
+	[VERBS_UNKNOWN] = "",
+	[VERBS_NO_PROVIDER] = "no_provider",
+	[VERBS_DENIED] = "denied",
+	[VERBS_REFUSED] = "refused",
+	NULL,
+};
+
+static const struct label verbs_keys[] = {
+	{ DEVICE_LABEL(verbs_row) },
+	{ 0 },
+};
+
+static const struct label verbs_details[] = {
+	{ LABEL("fault", LABEL_ENUM, verbs_row, fault), .names = fault_names,
+	  .help = "no_provider, denied (the file cannot be opened) or refused (by the driver)." },
+	{ LABEL("file", LABEL_TEXT, verbs_row, file), .privacy = PUBLIC,
+	  .help = "The device's uverbs file." },
+	{ LABEL("reason", LABEL_TEXT, verbs_row, reason), .privacy = PUBLIC, .help = "The error." },
+	{ 0 },
+};
+
+const struct table verbs_table = {
+	.name = "verbs_faults",
+	.help = "Devices that the kernel offers, and that libibverbs cannot open where "
+		"applications run.",
+	.row_size = sizeof(struct verbs_row),
+	.keys = verbs_keys,
+	.details = verbs_details,
+};
+
 static const struct {
 	const char *type;
 	size_t offset;
@@ -51,6 +87,7 @@ struct limits {
 	uint32_t index; /* netlink's */
 	int values[ARRAY_SIZE(limit_fields)];
 	int error;
+	struct verbs_row fault; /* its device is filled in when it is used */
 	unsigned int failures;
 	int64_t ask_at;
 };
@@ -130,19 +167,60 @@ static struct reading limit_of(const struct limits *limits, const char *type)
 	return (struct reading){ 0 };
 }
 
+/* Says nothing where the file is missing, or where what is lacking may be only ours. */
+static struct verbs_row explain_failure(const struct config *config, const char *name,
+					bool has_provider, int error)
+{
+	const struct uverbs_file *file;
+	struct buffer files = { 0 };
+	struct verbs_row row = { 0 };
+
+	if (!error || !shares_device_files(config))
+		return row;
+	uverbs_list(config, &files);
+	file = uverbs_find(&files, name);
+	if (file && file_exists("%s", file->path)) {
+		if (faccessat(AT_FDCWD, file->path, R_OK | W_OK, AT_EACCESS)) {
+			row.fault = VERBS_DENIED;
+			error = -errno;
+		} else {
+			row.fault = has_provider ? VERBS_REFUSED : VERBS_NO_PROVIDER;
+		}
+		TEXT_COPY(row.file, file->path);
+		TEXT_COPY(row.reason, strerror(-error));
+	}
+	buffer_free(&files);
+	return row;
+}
+
+static void ask_device(struct context *context, const struct nldev_device *device,
+		       struct limits *limits)
+{
+	struct ibv_device *verbs = find_verbs_device(context_service(context, &service), device);
+
+	limits->error = query_limits(verbs, limits);
+	limits->fault = explain_failure(context->config, device->name, verbs, limits->error);
+	limits->ask_at = NEVER;
+	if (limits->error)
+		limits->ask_at =
+			clock_now() + back_off(++limits->failures, FIRST_RETRY, SLOWEST_RETRY);
+}
+
 static void collect(struct context *context, const struct target *target, struct output *output)
 {
 	const struct nldev_device *device = nldev_find(nldev_of(context), target->device);
 	struct state *state = context_service(context, &service);
 	struct limits *limits = limits_of(state, device->index);
 
-	if (limits->ask_at <= state->listed_at) {
-		limits->error = query_limits(find_verbs_device(state, device), limits);
-		limits->ask_at = limits->error ?
-					 clock_now() + back_off(++limits->failures, FIRST_RETRY,
-								SLOWEST_RETRY) :
-					 NEVER;
+	if (limits->ask_at <= state->listed_at)
+		ask_device(context, device, limits);
+	if (limits->fault.fault != VERBS_UNKNOWN) {
+		struct verbs_row *row = rows_add(&output->rows, &verbs_table);
+
+		*row = limits->fault;
+		TEXT_COPY(row->device, device->name);
 	}
+
 	/* An smi sub-device has no verbs, by design. */
 	if (limits->error && !identity_is_smi(device->name))
 		output_unavailable(
@@ -208,7 +286,7 @@ const struct collector resource_collector = {
 	.worker = "scrape",
 	.by_default = true,
 	.timeout = 4 * SECOND,
-	.tables = { &resource_table },
+	.tables = { &resource_table, &verbs_table },
 	.list = list,
 	.collect = collect,
 };

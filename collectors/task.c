@@ -4,6 +4,7 @@
 
 #include "access/netlink/nldev.h"
 #include "access/proc/cgroup.h"
+#include "access/proc/surroundings.h"
 #include "access/proc/thread.h"
 #include "access/sysfs/inventory.h"
 #include "access/sysfs/parse.h"
@@ -16,15 +17,11 @@
 static const struct column tasks_columns[] = {
 	{ GAUGE("stuck_tasks", tasks_row, stuck),
 	  .help = "Threads of processes that use RDMA, and that have been in one uninterruptible "
-		  "sleep for longer than --collector.task.threshold." },
-	{ 0 },
-};
-
-static const struct label tasks_details[] = {
-	{ LABEL("denied", LABEL_FLAG, tasks_row, denied),
-	  .help = "Whether the open files of some processes cannot be seen." },
-	{ LABEL("confined", LABEL_FLAG, tasks_row, confined),
-	  .help = "Whether this is another PID namespace than the host's." },
+		  "sleep for longer than --collector.task.threshold. Rather than 0 it is absent "
+		  "while there are unidentified ones." },
+	{ GAUGE("unidentified_stuck_tasks", tasks_row, unidentified),
+	  .help = "Threads that have slept as long, of which it cannot be told without "
+		  "CAP_SYS_PTRACE whether they use RDMA." },
 	{ 0 },
 };
 
@@ -33,7 +30,6 @@ const struct table tasks_table = {
 	.help = "One row, if the threads could be listed.",
 	.prefix = "rdma_",
 	.row_size = sizeof(struct tasks_row),
-	.details = tasks_details,
 	.groups = { { tasks_columns } },
 };
 
@@ -64,6 +60,7 @@ const struct table stuck_task_table = {
 struct sleeper {
 	uint32_t thread;
 	uint64_t started;
+	bool is_kernel_thread;
 	struct thread_status status;
 	int64_t since; /* when it was first seen in this sleep */
 };
@@ -102,6 +99,7 @@ static void look_at_thread(const char *directory, const char *name, const struct
 		return;
 	sleeper.thread = (uint32_t)thread;
 	sleeper.started = stat.started;
+	sleeper.is_kernel_thread = stat.is_kernel_thread;
 	known = search(&sleeper, before->data, BUFFER_COUNT(before, struct sleeper),
 		       sizeof(sleeper), compare_sleepers);
 	if (known && known->started == sleeper.started &&
@@ -196,9 +194,15 @@ static bool owns_rdma_object(struct context *context, struct owners *owners, uin
 	return false;
 }
 
+enum concern {
+	NO_CONCERN,
+	USES_RDMA,
+	UNIDENTIFIED,
+};
+
 /* Fills in the wait channel, and says whether the sleeper is any concern of ours. */
-static bool is_suspect(struct context *context, struct owners *owners,
-		       const struct sleeper *sleeper, struct stuck_task_row *row)
+static enum concern concern_of(struct context *context, struct owners *owners,
+			       const struct sleeper *sleeper, struct stuck_task_row *row)
 {
 	const struct config *config = context->config;
 	char directory[PATH_MAX], cgroups[CGROUP_TEXT_SIZE];
@@ -211,64 +215,93 @@ static bool is_suspect(struct context *context, struct owners *owners,
 		row->wait_channel[0] = '\0';
 	FILE_TEXT(cgroups, "%s/cgroup", directory);
 	if (strstr(row->wait_channel, "refrigerator") || cgroup_is_frozen(config, cgroups))
-		return false;
+		return NO_CONCERN;
 	row->in_rdma_code = is_rdma_function(row->wait_channel);
-	holds = row->in_rdma_code ? 1 : holds_rdma_file(directory);
-	return holds > 0 ||
-	       (holds < 0 && owns_rdma_object(context, owners, sleeper->status.process));
+	if (row->in_rdma_code)
+		return USES_RDMA;
+	holds = holds_rdma_file(directory);
+	if (holds >= 0)
+		return holds ? USES_RDMA : NO_CONCERN;
+	if (owns_rdma_object(context, owners, sleeper->status.process))
+		return USES_RDMA;
+
+	/* Netlink lists no CM ID that is not bound to a device, so owning nothing proves nothing.
+	 */
+	if (holds == -ENOENT || row->wait_channel[0] || sleeper->is_kernel_thread)
+		return NO_CONCERN;
+	return UNIDENTIFIED;
 }
 
-/* Counts the suspects that have slept for `threshold`, and describes them if there are `rows`. */
-static uint64_t count_suspects(struct context *context, const struct state *state,
-			       int64_t threshold, struct rows *rows)
+struct tally {
+	uint64_t stuck, unidentified;
+};
+
+/* Counts those that have slept for `threshold`, and describes the stuck if there are `rows`. */
+static struct tally count_sleepers(struct context *context, const struct state *state,
+				   int64_t threshold, struct rows *rows)
 {
 	const struct sleeper *sleepers = BUFFER_ITEMS(&state->sleepers, struct sleeper);
 	struct owners owners = { 0 };
+	struct tally tally = { 0 };
 	int64_t now = clock_now();
-	uint64_t count = 0;
 
 	for (size_t i = 0; i < BUFFER_COUNT(&state->sleepers, struct sleeper); i++) {
 		struct stuck_task_row row = { .thread = (int32_t)sleepers[i].thread };
+		enum concern concern = NO_CONCERN;
 
-		if (now - sleepers[i].since < threshold ||
-		    !is_suspect(context, &owners, &sleepers[i], &row))
+		if (now - sleepers[i].since >= threshold)
+			concern = concern_of(context, &owners, &sleepers[i], &row);
+		if (concern == UNIDENTIFIED)
+			tally.unidentified++;
+		if (concern != USES_RDMA)
 			continue;
-		if (++count > MOST_DESCRIBED || !rows)
+		tally.stuck++;
+		if (tally.stuck > MOST_DESCRIBED || !rows)
 			continue;
 		row.owner = cgroup_owner(context->config, sleepers[i].thread, &sleepers[i].status);
 		row.seconds = reading_of((now - sleepers[i].since) / SECOND);
 		*(struct stuck_task_row *)rows_add(rows, &stuck_task_table) = row;
 	}
 	buffer_free(&owners.objects);
-	return count;
+	return tally;
 }
 
-/* On the host, process 1 is another user's unless we are root, and process 2 is the kernel's. */
-static void describe_sight(const struct config *config, struct tasks_row *row)
+/* On the host, process 1 is another user's unless we are root. */
+static void note_blind_spots(const struct config *config, struct output *output)
 {
-	struct thread_status second;
 	char first[PATH_MAX];
 	int error;
 
 	TEXT_FORMAT(first, "%s/1", config->procfs);
 	error = holds_rdma_file(first);
-	row->denied = error == -EACCES || error == -EPERM;
-	row->confined =
-		!thread_read_status(config, 2, &second) || !text_equal(second.name, "kthreadd");
+	if (error == -EACCES || error == -EPERM)
+		output_blind_spot(output, BLIND_NO_PRIVILEGE);
+	if (!sees_host_processes(config))
+		output_blind_spot(output, BLIND_PID_NAMESPACE);
+}
+
+/* One look cannot tell how long a sleep has lasted. */
+static bool needs_second_look(struct context *context, struct state *state)
+{
+	struct tally tally;
+
+	if (state->has_looked)
+		return false;
+	state->has_looked = true;
+	tally = count_sleepers(context, state, 0, NULL);
+	return tally.stuck || tally.unidentified;
 }
 
 static void collect(struct context *context, const struct target *target, struct output *output)
 {
 	struct state *state = context_service(context, &service);
 	const struct config *config = context->config;
-	struct tasks_row *row;
 	int error = scan(config, state);
-	bool undecided;
+	bool undecided = needs_second_look(context, state);
+	struct tasks_row *row;
+	struct tally tally;
 
-	/* One look cannot tell how long a sleep has lasted. */
 	(void)target;
-	undecided = !state->has_looked && count_suspects(context, state, 0, NULL);
-	state->has_looked = true;
 	if (undecided && config->diagnosing) {
 		clock_sleep_until(clock_now() + config->task_threshold);
 		error = scan(config, state);
@@ -278,12 +311,14 @@ static void collect(struct context *context, const struct target *target, struct
 		output_failure(output, "cannot list %s: %s", config->procfs, strerror(-error));
 		return;
 	}
+	note_blind_spots(config, output);
 	row = rows_add(&output->rows, &tasks_table);
-	if (!undecided)
-		row->stuck = reading_of(
-			count_suspects(context, state, config->task_threshold, &output->rows));
-	if (config->diagnosing)
-		describe_sight(config, row);
+	if (undecided)
+		return;
+	tally = count_sleepers(context, state, config->task_threshold, &output->rows);
+	row->unidentified = reading_of(tally.unidentified);
+	if (tally.stuck || !tally.unidentified)
+		row->stuck = reading_of(tally.stuck);
 }
 
 static void list(struct context *context, struct output *output)

@@ -19,10 +19,21 @@ struct target {
 
 int target_compare(const void *a, const void *b);
 
+/* Why a collector that works may still miss something. Each is a bit in struct outcome. */
+enum blind_spot {
+	BLIND_UNKNOWN,
+	BLIND_NO_PRIVILEGE,
+	BLIND_PID_NAMESPACE,
+	BLIND_CGROUP_NAMESPACE,
+	N_BLIND_SPOTS,
+};
+
 /* How a listing or a job went. */
 struct outcome {
 	uint8_t failed;
-	uint8_t truncated; /* a cap or the deadline cut the rows short */
+	uint8_t truncated;  /* a cap or the deadline cut the rows short */
+	uint8_t look_again; /* doctor should run the collector once more, a --window later */
+	uint8_t blind_spots;
 	uint32_t read_errors;
 	char unavailable[24]; /* a prerequisite that is missing, as a label value */
 	char message[224];    /* for people: what failed or is missing, and what to do */
@@ -43,6 +54,11 @@ void output_failure(struct output *output, const char *format, ...) PRINTF(2);
 /* This alone does not fail the job: it may have done all that it could. */
 void output_unavailable(struct output *output, const char *reason, const char *format, ...)
 	PRINTF(3);
+
+static inline void output_blind_spot(struct output *output, enum blind_spot reason)
+{
+	output->outcome.blind_spots |= 1U << reason;
+}
 
 /* Something that lives as long as the worker: a collector's own memory, or what several share. */
 struct service {

@@ -62,6 +62,8 @@ struct config {
 
 	/* There will be no later round, so what takes two looks must take both now. */
 	bool diagnosing;
+	int64_t window;	     /* between those two looks; 0 for only one */
+	uint32_t asked_for;  /* collectors without which the verdict cannot be OK */
 	struct buffer peers; /* const char * */
 };
 

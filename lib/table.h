@@ -90,6 +90,8 @@ struct column {
 
 	int exponent; /* the metric is the reading times 10^exponent: -3 for milliseconds */
 	bool is_signed;
+	int64_t window; /* if not 0, the history tells the checks how much it rose within this time
+			 */
 
 	const char *file;   /* relative to the row's sysfs directory */
 	value_parser parse; /* NULL for a decimal number */

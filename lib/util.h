@@ -19,6 +19,7 @@
 #define SECOND (1000 * MILLISECOND)
 #define MINUTE (60 * SECOND)
 #define HOUR (60 * MINUTE)
+#define LONGEST_DURATION (365 * 24 * HOUR)
 #define NEVER INT64_MAX
 
 int64_t clock_now(void);

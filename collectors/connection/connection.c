@@ -1,13 +1,13 @@
 /* The connection collector: queue pairs and CM IDs by state, and resources by owner. */
 #include <errno.h>
 
+#include "access/proc/cgroup.h"
+#include "access/proc/surroundings.h"
+#include "connection/memlock.h"
 #include "connection/owners.h"
 #include "connection/qp_errors.h"
 #include "rows/connection.h"
 #include "text.h"
-
-/* In doctor, between the two dumps that tell a failed queue pair from a disconnect. */
-#define SECOND_LOOK_AFTER SECOND
 
 struct qp_row {
 	char device[DEVICE_NAME_SIZE];
@@ -167,12 +167,9 @@ static void collect(struct context *context, const struct target *target, struct
 		count_states(device->name, &objects, &output->rows);
 		output->outcome.truncated |=
 			!owners_add_rows(config, device->name, &objects, &output->rows);
-		if (qp_errors_note(context, device, &objects, &output->rows) &&
-		    config->diagnosing) {
-			clock_sleep_until(clock_now() + SECOND_LOOK_AFTER);
-			if (dump_objects(context, device, OBJECT_QP, &objects, output))
-				qp_errors_note(context, device, &objects, &output->rows);
-		}
+		memlock_add_rows(config, &objects, &output->rows);
+		output->outcome.look_again =
+			qp_errors_note(context, device, &objects, &output->rows);
 	}
 	buffer_free(&objects);
 }
@@ -181,6 +178,10 @@ static void list(struct context *context, struct output *output)
 {
 	nldev_list_targets(context, output);
 	qp_errors_prune(context);
+	if (output->targets.length && cgroups_are_hidden(context->config))
+		output_blind_spot(output, BLIND_CGROUP_NAMESPACE);
+	if (output->targets.length && !sees_host_processes(context->config))
+		output_blind_spot(output, BLIND_PID_NAMESPACE);
 }
 
 const struct collector connection_collector = {
@@ -191,7 +192,7 @@ const struct collector connection_collector = {
 	.by_default = true,
 	.interval = 5 * MINUTE,
 	.timeout = 30 * SECOND,
-	.tables = { &qp_table, &cm_table, &workload_table, &qp_error_table },
+	.tables = { &qp_table, &cm_table, &workload_table, &qp_error_table, &memlock_table },
 	.list = list,
 	.collect = collect,
 };

@@ -2,10 +2,12 @@
 #include <limits.h>
 #include <stdlib.h>
 
+#include "access/proc/surroundings.h"
 #include "access/sysfs/identity.h"
 #include "access/sysfs/interface.h"
 #include "port/prerequisites.h"
 #include "port/traffic.h"
+#include "port/transport.h"
 #include "text.h"
 
 static const char *const cm_messages[] = {
@@ -19,6 +21,7 @@ struct port_plan {
 	struct watch counters;
 	struct hw_counters hw;
 	struct traffic_plan traffic;
+	struct transport_plan transport;
 	struct fields cm[ARRAY_SIZE(cm_messages)];
 };
 
@@ -77,10 +80,10 @@ static void drop_compat_files(struct reader *reader, struct fields *fields)
 }
 
 /* In switchdev mode mlx5 has device-level counters, the uplink first, then a port per function. */
-static bool is_representor(const struct device_plan *device, const struct adapter_port *port)
+static bool is_in_switchdev_mode(const struct device_plan *device, const struct adapter_port *port)
 {
 	return text_starts(device->fixed.driver, "mlx5_core") && device->hw.counters &&
-	       port->link_layer == LINK_LAYER_ETHERNET && port->number > 1;
+	       port->link_layer == LINK_LAYER_ETHERNET;
 }
 
 static void describe_port(const struct config *config, const struct device_plan *device,
@@ -91,8 +94,12 @@ static void describe_port(const struct config *config, const struct device_plan 
 	TEXT_COPY(row->subnet, config_subnet(config, row->device));
 	row->link_layer = port->link_layer;
 	row->function = device->fixed.function;
-	if (is_representor(device, port))
-		row->function = FUNCTION_REPRESENTOR;
+	if (is_in_switchdev_mode(device, port)) {
+		if (port->number > 1)
+			row->function = FUNCTION_REPRESENTOR;
+		else
+			row->is_switchdev_uplink = true;
+	}
 	row->info = reading_of(1);
 	row->node_guid = device->fixed.node_guid;
 }
@@ -113,6 +120,7 @@ static bool plan_port(struct context *context, const struct device_plan *device,
 		drop_compat_files(reader, &plan->fields);
 	has_counters |= hw_counters_plan(reader, &plan->hw, port->path);
 	traffic_plan(&plan->traffic, &plan->fields, &plan->hw, &device->fixed, port->path);
+	transport_plan(&plan->transport, &plan->hw, plan == device->ports ? &device->hw : NULL);
 	if (context->config->cm_messages)
 		plan_cm_messages(plan, port);
 	return has_counters;
@@ -192,7 +200,7 @@ static void read_cm_messages(struct reader *reader, struct port_plan *plan, stru
 }
 
 static void read_port(struct reader *reader, struct port_plan *plan, const char *netdev,
-		      struct rows *rows)
+		      const struct adapter *parent, struct rows *rows)
 {
 	struct port_row *row = rows_add(rows, &port_table);
 
@@ -201,6 +209,11 @@ static void read_port(struct reader *reader, struct port_plan *plan, const char 
 	fields_read(reader, &plan->fields, row);
 	hw_counters_read(reader, &plan->hw, row->device, row->port, rows);
 	traffic_choose(&plan->traffic, row);
+	transport_add_up(&plan->transport, &row->transport);
+	if (parent)
+		TEXT_COPY(row->parent, parent->name);
+	if (port_row_is_auxiliary(row))
+		row->auxiliary = reading_of(1);
 	read_cm_messages(reader, plan, rows);
 }
 
@@ -222,7 +235,8 @@ static void read_device(struct context *context, const struct target *target, st
 	hw_counters_read(reader, &plan->hw, adapter->name, NO_PORT, &output->rows);
 	for (size_t i = 0; i < plan->n_ports; i++)
 		read_port(reader, &plan->ports[i],
-			  interface_of_port(context, adapter, &adapter->ports[i]), &output->rows);
+			  interface_of_port(context, adapter, &adapter->ports[i]),
+			  inventory_parent(context, adapter), &output->rows);
 
 	if (!plan->n_ports)
 		output_failure(output, "the device has no ports; it may be resetting");
@@ -242,6 +256,7 @@ static void collect(struct context *context, const struct target *target, struct
 		read_device(context, target, output);
 	}
 	output->outcome.read_errors = reader->errors;
+	output->outcome.look_again = true;
 }
 
 static void list(struct context *context, struct output *output)
@@ -253,8 +268,11 @@ static void list(struct context *context, struct output *output)
 		return;
 	row = rows_add(&output->rows, &host_table);
 	row->devices = reading_of(count);
-	if (count)
-		prerequisites_check(context->config, &output->rows);
+	if (!count)
+		return;
+	if (context->config->diagnosing && !is_in_own_container(context->config))
+		row->memlock = locked_memory_limit("/proc/self");
+	prerequisites_check(context->config, inventory_list(context, output), &output->rows);
 }
 
 const struct collector port_collector = {

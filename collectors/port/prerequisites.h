@@ -2,9 +2,10 @@
 #ifndef PORT_PREREQUISITES_H
 #define PORT_PREREQUISITES_H
 
-#include "collector.h"
+#include "access/sysfs/inventory.h"
 
-/* Adds no rows where modules cannot be seen. */
-void prerequisites_check(const struct config *config, struct rows *rows);
+/* Adds no rows for modules where they cannot be seen. */
+void prerequisites_check(const struct config *config, const struct inventory *inventory,
+			 struct rows *rows);
 
 #endif

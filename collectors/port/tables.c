@@ -22,11 +22,19 @@ const char *const link_layer_names[] = {
 	NULL,
 };
 
+static const struct label host_details[] = {
+	{ LABEL("memlock", LABEL_NUMBER, host_row, memlock),
+	  .help = "The bytes that the command itself may lock, if that is limited and is not just "
+		  "its own container's limit." },
+	{ 0 },
+};
+
 const struct table host_table = {
 	.name = "host",
 	.help = "One row, if the devices could be listed.",
 	.prefix = "rdma_",
 	.row_size = sizeof(struct host_row),
+	.details = host_details,
 	.groups = { { (const struct column[]){
 		{ GAUGE("devices", host_row, devices),
 		  .help = "RDMA devices that pass the device filter." },
@@ -68,6 +76,9 @@ static const struct label device_compat_labels[] = {
 };
 
 static const struct label device_details[] = {
+	{ LABEL("parent_pci_address", LABEL_TEXT, device_row, parent_pci_address),
+	  .privacy = PUBLIC,
+	  .help = "For a virtual function, the place of its physical function." },
 	{ LABEL("counters_hidden", LABEL_NUMBER, device_row, counters_hidden),
 	  .help = "1 if its ports lack the counters that their driver always makes." },
 	{ 0 },
@@ -127,6 +138,14 @@ static const struct label port_labels[] = {
 	{ 0 },
 };
 
+static const struct label port_details[] = {
+	{ LABEL("parent", LABEL_TEXT, port_row, parent), .privacy = PUBLIC,
+	  .help = "For a virtual function, its parent's RDMA device, if that is listed." },
+	{ LABEL("is_switchdev_uplink", LABEL_FLAG, port_row, is_switchdev_uplink),
+	  .help = "Whether it is the first port of an mlx5 device in switchdev mode." },
+	{ 0 },
+};
+
 #define BASIC(field, name)                                                                         \
 	COUNTER(NULL, port_row, counters.field),                                                   \
 		.compat = (name), .help = "The count in counters/, which node_exporter exports."
@@ -139,6 +158,10 @@ static const struct column port_columns[] = {
 	{ GAUGE("info", port_row, info), .labels = port_labels,
 	  .help = "Identity of the port; always 1. node_guid and port join to the fabric "
 		  "metrics." },
+	{ GAUGE("auxiliary", port_row, auxiliary),
+	  .help = "1, and present only, for a port that raises no alarm of its own: smi, "
+		  "management, representor and switchdev uplink ports, and virtual functions that "
+		  "are unassigned or whose parent is listed." },
 	{ GAUGE(NULL, port_row, port_guid), .file = "gids/0", .parse = parse_gid },
 
 	{ BASIC(received_bytes, "port_data_received_bytes_total") },
@@ -180,6 +203,8 @@ static const struct column infiniband_columns[] = {
 		  "across a subnet." },
 	{ GAUGE("is_sm", port_row, is_sm), .file = "cap_mask", .parse = parse_is_sm,
 	  .help = "1 if a subnet manager runs on this port." },
+	{ GAUGE(NULL, port_row, sm_disabled), .file = "cap_mask", .parse = parse_sm_disabled,
+	  .help = "1 if the port is barred from running a subnet manager, as in a guest." },
 	{ 0 },
 };
 
@@ -189,10 +214,12 @@ const struct table port_table = {
 	.prefix = "rdma_port_",
 	.row_size = sizeof(struct port_row),
 	.keys = port_keys,
+	.details = port_details,
 	.groups = {
 		{ port_columns, .with_compat = true },
 		{ infiniband_columns, .infiniband_only = true },
 		{ link_columns, offsetof(struct port_row, link), .with_compat = true },
+		{ transport_columns, offsetof(struct port_row, transport) },
 	},
 };
 

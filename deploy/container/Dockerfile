@@ -19,6 +19,8 @@ LABEL org.opencontainers.image.title="rdma_health_exporter" \
       org.opencontainers.image.description="Prometheus exporter for InfiniBand, RoCE and iWARP health"
 COPY --from=build /image/ /
 ENV PATH=/usr/bin
+# This tells doctor that the libraries, device files and limits here are not the applications'.
+ENV RDMA_HEALTH_EXPORTER_CONTAINER=1
 USER 65534:65534
 EXPOSE 14791
 ENTRYPOINT ["/usr/bin/rdma_health_exporter"]

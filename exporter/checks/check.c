@@ -62,6 +62,75 @@ bool table_is_complete(const struct inspection *inspection, const struct table *
 	return jobs.count && !snapshot_gap(inspection->snapshot, table).whole;
 }
 
+bool is_blind(const struct inspection *inspection, const struct table *table,
+	      enum blind_spot reason)
+{
+	const char *collector = collectors[collector_of_table(table)]->name;
+
+	FOR_EACH_ROW(blind_spot_row, row, rows_with(inspection, &blind_spot_table, collector)) {
+		if (row->reason == reason)
+			return true;
+	}
+	return false;
+}
+
+bool looked_only_once(const struct inspection *inspection)
+{
+	const struct process_row *process = view_first(rows_in(inspection, &process_table));
+
+	return process && reading_is(process->window, 0);
+}
+
+bool check_has_found(const struct inspection *inspection, const struct check *check,
+		     enum severity severity)
+{
+	const struct buffer *findings = rows_of(inspection->rows, &finding_table);
+
+	for (size_t i = 0; i < BUFFER_COUNT(findings, struct finding_row); i++) {
+		const struct finding_row *finding = &BUFFER_ITEMS(findings, struct finding_row)[i];
+
+		if (finding->severity == severity && text_equal(finding->check, check->name))
+			return true;
+	}
+	return false;
+}
+
+struct grouping {
+	struct view rows;
+	int (*compare)(const void *a, const void *b);
+};
+
+static int compare_places(const void *a, const void *b, void *data)
+{
+	const struct grouping *grouping = data;
+	size_t left = *(const size_t *)a, right = *(const size_t *)b;
+	int difference = grouping->compare(grouping->rows.rows[left], grouping->rows.rows[right]);
+
+	return difference ? difference : compare_numbers(left, right);
+}
+
+void for_each_group(struct inspection *inspection, struct view rows,
+		    int (*compare)(const void *a, const void *b),
+		    void (*report)(struct inspection *inspection, struct view group))
+{
+	struct grouping grouping = { rows, compare };
+	size_t *places = xcalloc(rows.count, sizeof(*places)), start = 0;
+	const void **sorted = xcalloc(rows.count, sizeof(*sorted));
+
+	for (size_t i = 0; i < rows.count; i++)
+		places[i] = i;
+	qsort_r(places, rows.count, sizeof(*places), compare_places, &grouping);
+	for (size_t i = 0; i < rows.count; i++) {
+		sorted[i] = rows.rows[places[i]];
+		if (i + 1 < rows.count && !compare(sorted[i], rows.rows[places[i + 1]]))
+			continue;
+		report(inspection, (struct view){ sorted + start, i + 1 - start });
+		start = i + 1;
+	}
+	free(sorted);
+	free(places);
+}
+
 const char *subnet_of(const struct inspection *inspection, const char *device)
 {
 	const struct subnet_row *row =
@@ -191,12 +260,13 @@ static void run_check(struct inspection *inspection)
 		check_skip_unseen(inspection, check->needs[i]);
 }
 
-void checks_run(struct snapshot *snapshot)
+static void run_checks(struct snapshot *snapshot, bool wants_words)
 {
 	struct inspection inspection = {
 		.snapshot = snapshot,
 		.config = snapshot_config(snapshot),
 		.rows = snapshot_own_rows(snapshot),
+		.wants_words = wants_words,
 	};
 
 	for (size_t i = 0; i < n_checks; i++) {
@@ -204,4 +274,14 @@ void checks_run(struct snapshot *snapshot)
 		run_check(&inspection);
 	}
 	snapshot_seal(snapshot);
+}
+
+void checks_run(struct snapshot *snapshot)
+{
+	run_checks(snapshot, true);
+}
+
+void checks_run_for_labels(struct snapshot *snapshot)
+{
+	run_checks(snapshot, false);
 }

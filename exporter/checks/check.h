@@ -14,6 +14,8 @@ struct inspection {
 	const struct config *config;
 	const struct check *check;
 	struct rows *rows;
+	bool wants_words; /* false where only the labels are used, so costly evidence can be left
+			     out */
 };
 
 #define MAX_INPUTS 12
@@ -33,14 +35,17 @@ struct check {
 
 	const char *symptom; /* what applications will be saying while it holds; may be NULL */
 	bool doctor_only;
+	bool is_everyday; /* as info it describes many healthy hosts, so doctor's OK only counts it
+			   */
 };
 
 /* Among findings of one severity, those of an earlier check come first: causes before effects. */
 extern const struct check *const checks[];
 extern const size_t n_checks;
 
-/* Adds the findings to a sealed snapshot. */
+/* Adds the findings to a sealed snapshot. The second is for metrics, and may leave out words. */
 void checks_run(struct snapshot *snapshot);
+void checks_run_for_labels(struct snapshot *snapshot);
 
 /* All of a table's rows; those whose first key is `text`; and those of one port. */
 struct view rows_in(const struct inspection *inspection, const struct table *table);
@@ -58,6 +63,24 @@ struct view jobs_of(const struct inspection *inspection, const struct table *tab
 
 /* Whether that collector ran, and all its jobs gave a result. */
 bool table_is_complete(const struct inspection *inspection, const struct table *table);
+
+/* Whether that collector has this blind spot. The check also names blind_spot_table. */
+bool is_blind(const struct inspection *inspection, const struct table *table,
+	      enum blind_spot reason);
+
+/* Whether doctor ran with --window=0s. The check names process_table. */
+bool looked_only_once(const struct inspection *inspection);
+
+#define ONE_LOOK "with --window=0s there is no second look to compare with"
+
+/* Whether an earlier check in the registry has made a finding of this severity. */
+bool check_has_found(const struct inspection *inspection, const struct check *check,
+		     enum severity severity);
+
+/* Calls `report` for each run of rows that compare equal, in which they keep their order. */
+void for_each_group(struct inspection *inspection, struct view rows,
+		    int (*compare)(const void *a, const void *b),
+		    void (*report)(struct inspection *inspection, struct view group));
 
 /* The name that --subnet gives the device's fabric, or "". */
 const char *subnet_of(const struct inspection *inspection, const char *device);

@@ -1,82 +1,91 @@
-/* Checks of IP addressing, which rdma_cm needs in order to find a port. */
-#include "checks/check.h"
+/* Checks of what rdma_cm needs in order to find a port: an address, a route and a GUID. */
+#include "checks/addressing.h"
+#include "checks/like_ports.h"
 #include "checks/ports.h"
-#include "rows/netdev.h"
 #include "rows/peer.h"
-#include "rows/port.h"
 
 #define ADDRESS_ERROR "RDMA_CM_EVENT_ADDR_ERROR, error -19"
+#define MOST_INTERFACES_CITED 16
 
 /* The kernel shows an iWARP port with a carrier but no address as Init. */
 static bool needs_address(const struct port_row *port)
 {
-	return !port_row_is_auxiliary(port) &&
-	       (port_row_is_active(port) ||
-		(port_row_is_ethernet(port) && reading_is(port->link.state, PORT_INIT)));
+	if (port_row_is_auxiliary(port))
+		return false;
+	return port_row_is_active(port) ||
+	       (port_row_is_ethernet(port) && reading_is(port->link.state, PORT_INIT));
 }
 
-/* 1 or 0, or absent if it cannot be told. */
-static struct reading has_address(const struct inspection *inspection, const struct port_row *port)
+static void explain_interfaces(const struct inspection *inspection, struct finding_row *finding,
+			       const struct port_row *port)
 {
-	/* An Ethernet port always has an interface; if none shows, it is in another namespace. */
-	bool unknown = port_row_is_ethernet(port) && !port->netdev[0];
+	struct shell_word netdev = shell_word(port->netdev, "INTERFACE");
+	const struct netdev_row *own = own_interface(inspection, port);
 
-	FOR_EACH_ROW(netdev_row, netdev,
-		     rows_of_port(inspection, &netdev_table, port->device, port->port)) {
-		if (reading_is(netdev->up, 0))
-			continue;
-		if (reading_positive(netdev->addresses))
-			return reading_of(1);
-		unknown |= !reading_known(netdev->addresses);
+	if (!port->netdev[0] && !port_row_is_ethernet(port)) {
+		finding_cite(finding, "it has no network interface");
+		ADVICE(finding, "Programs that use verbs directly, as most MPIs do, need none.");
+		if (port_row_is_infiniband(port))
+			finding_advise_more(finding, "For the others, `modprobe ib_ipoib` and give "
+						     "the new interface an address.");
+		return;
 	}
-	return unknown ? (struct reading){ 0 } : reading_of(0);
+	FOR_EACH_ROW(netdev_row, row,
+		     rows_of_port(inspection, &netdev_table, port->device, port->port)) {
+		if (reading_is(row->up, 0))
+			finding_cite(finding, "%s is down", row->netdev);
+		else if (reading_known(row->addresses))
+			finding_cite(finding, "%s has no address beyond link-local ones",
+				     row->netdev);
+	}
+	if (rows_of_port(inspection, &gid_table_table, port->device, port->port).count)
+		finding_cite(finding, "its GID table has no routable address of a pod's either");
+	if (!finding->evidence[0])
+		finding_cite(finding, "none of its interfaces has one");
+	ADVICE(finding, "%s`ip address add ADDRESS/PREFIX dev %s`",
+	       finding->severity == SEVERITY_INFO ? "If it needs one: " : "", netdev.text);
+	if (!own || !reading_positive(own->up))
+		finding_advise_more(finding, "and `ip link set %s up`", netdev.text);
 }
 
-static void report_no_address(struct inspection *inspection, const struct port_row *port)
+static void report_no_address(struct inspection *inspection, const struct port_row *port,
+			      enum addressing addressing)
 {
 	/* InfiniBand verbs work without IP, and a virtual function may have no tenant yet. */
 	bool needed = port_row_is_ethernet(port) && port->function != FUNCTION_VIRTUAL;
 	struct finding_row *finding = finding_add(
 		inspection, needed ? SEVERITY_WARNING : SEVERITY_INFO, port->device, port->port);
+	bool in_pod = addressing == ADDRESS_NONE_IN_THIS_POD;
 
 	SUMMARY(finding,
-		"%s port %d has no IP address, so programs that connect with rdma_cm cannot use "
+		"%s port %d has no IP address%s, so programs that connect with rdma_cm cannot use "
 		"it.",
-		port->device, port->port);
-	FOR_EACH_ROW(netdev_row, netdev,
-		     rows_of_port(inspection, &netdev_table, port->device, port->port)) {
-		finding_cite(finding,
-			     reading_is(netdev->up, 0) ? "%s is down" :
-							 "%s has no address beyond link-local ones",
-			     netdev->netdev);
+		port->device, port->port, in_pod ? " in this network namespace" : "");
+	if (in_pod) {
+		finding_cite(
+			finding,
+			"the interface that this namespace has on it has only link-local GIDs");
+		ADVICE(finding, "`ip address` shows that interface. In a pod, its network's IPAM "
+				"plugin gives the address.");
+	} else {
+		explain_interfaces(inspection, finding, port);
 	}
-	if (port->netdev[0]) {
-		ADVICE(finding, "%s`ip address add ADDRESS/PREFIX dev %s` and `ip link set %s up`.",
-		       needed ? "" : "If it needs one: ", SHELL_WORD(port->netdev),
-		       SHELL_WORD(port->netdev));
-		return;
-	}
-	finding_cite(finding, "it has no network interface");
-	ADVICE(finding, "Programs that use verbs directly, as most MPIs do, need none.%s",
-	       port_row_is_infiniband(port) ? " For the others, `modprobe ib_ipoib` and give the "
-					      "new interface an address." :
-					      "");
 }
 
 static void check_no_ip_address(struct inspection *inspection)
 {
 	FOR_EACH_ROW(port_row, port, rows_in(inspection, &port_table)) {
-		struct reading addressed;
+		enum addressing addressing;
 
 		if (!needs_address(port) ||
 		    !rows_with(inspection, &port_netdev_table, port->device).count)
 			continue;
-		addressed = has_address(inspection, port);
-		if (!reading_known(addressed))
-			check_skip(inspection, "the interfaces of some ports cannot be seen from "
+		addressing = addressing_of(inspection, port);
+		if (addressing == ADDRESS_UNKNOWN)
+			check_skip(inspection, "the addresses of some ports cannot be seen from "
 					       "this network namespace");
-		else if (!addressed.value)
-			report_no_address(inspection, port);
+		else if (addressing != ADDRESS_PRESENT)
+			report_no_address(inspection, port, addressing);
 	}
 }
 
@@ -84,16 +93,39 @@ const struct check no_ip_address_check = {
 	.name = "no_ip_address",
 	.run = check_no_ip_address,
 	.needs = { &port_table, &netdev_table, &port_netdev_table },
+	.uses = { &gid_table_table, &gid_table },
 	.symptom = ADDRESS_ERROR,
+	.is_everyday = true,
 };
 
-static bool is_rdma_interface(const struct inspection *inspection, const char *name)
+/* In a pod the interface is a child that sysfs does not tie to its port, but the GID table does. */
+static bool leaves_by_rdma_port(const struct inspection *inspection, const struct peer_row *peer)
 {
 	FOR_EACH_ROW(netdev_row, netdev, rows_in(inspection, &netdev_table)) {
-		if (text_equal(netdev->netdev, name))
+		if (text_equal(netdev->netdev, peer->netdev))
+			return true;
+	}
+	FOR_EACH_ROW(gid_row, gid, rows_in(inspection, &gid_table)) {
+		if (gid->is_local && text_equal(gid->address, peer->source) &&
+		    text_equal(gid->netdev, peer->netdev))
 			return true;
 	}
 	return false;
+}
+
+static void cite_rdma_interfaces(const struct inspection *inspection, struct finding_row *finding)
+{
+	struct view interfaces = rows_in(inspection, &netdev_table);
+	size_t cited = 0;
+
+	FOR_EACH_ROW(netdev_row, netdev, interfaces) {
+		if (cited++ == MOST_INTERFACES_CITED) {
+			finding_cite(finding, "%zu more are on RDMA ports",
+				     interfaces.count - MOST_INTERFACES_CITED);
+			return;
+		}
+		finding_cite(finding, "%s is on %s", netdev->netdev, netdev->device);
+	}
 }
 
 static void report_peer(struct inspection *inspection, const struct peer_row *peer)
@@ -110,8 +142,7 @@ static void report_peer(struct inspection *inspection, const struct peer_row *pe
 		finding_cite(finding, "%s is reached from %s on %s", peer->address,
 			     peer->source[0] ? peer->source : "no address", peer->netdev);
 	}
-	FOR_EACH_ROW(netdev_row, netdev, rows_in(inspection, &netdev_table))
-		finding_cite(finding, "%s is on %s", netdev->netdev, netdev->device);
+	cite_rdma_interfaces(inspection, finding);
 	if (peer->address[0])
 		ADVICE(finding,
 		       "Use the peer's address on the RDMA network, or give an RDMA interface here "
@@ -122,18 +153,30 @@ static void report_peer(struct inspection *inspection, const struct peer_row *pe
 		       "Check the spelling; `getent hosts NAME` shows what a name resolves to.");
 }
 
+/* Without the GIDs, a pod's own interface would pass for one that is on no port. */
+static bool sees_every_interface(const struct inspection *inspection)
+{
+	if (!table_is_complete(inspection, &netdev_table))
+		return false;
+	return !jobs_of(inspection, &gid_table).count || table_is_complete(inspection, &gid_table);
+}
+
 static void check_peer_not_on_rdma(struct inspection *inspection)
 {
+	bool can_tell = sees_every_interface(inspection);
+
 	if (!inspection->config->peers.length)
 		check_skip(inspection, "no --peer was given");
 	FOR_EACH_ROW(peer_row, peer, rows_in(inspection, &peer_table)) {
-		if (peer->problem[0])
-			report_peer(inspection, peer);
-		else if (!peer->netdev[0])
-			check_skip(inspection, "the interface that leads to %s is unknown",
+		bool is_reachable = !peer->problem[0];
+
+		if (is_reachable && leaves_by_rdma_port(inspection, peer))
+			continue;
+		if (is_reachable && (!can_tell || !peer->netdev[0]))
+			check_skip(inspection,
+				   "whether the route to %s leaves by an RDMA port cannot be told",
 				   peer->peer);
-		else if (table_is_complete(inspection, &netdev_table) &&
-			 !is_rdma_interface(inspection, peer->netdev))
+		else
 			report_peer(inspection, peer);
 	}
 }
@@ -142,7 +185,39 @@ const struct check peer_not_on_rdma_check = {
 	.name = "peer_not_on_rdma",
 	.run = check_peer_not_on_rdma,
 	.needs = { &peer_table, &netdev_table },
-
+	.uses = { &gid_table },
 	.symptom = ADDRESS_ERROR,
 	.doctor_only = true,
+};
+
+static void check_zero_guid(struct inspection *inspection)
+{
+	FOR_EACH_ROW(port_row, port, rows_in(inspection, &port_table)) {
+		struct finding_row *finding;
+
+		if (!reading_is(port->node_guid, 0) || !port_row_is_active(port) ||
+		    !port_row_carries_jobs(port))
+			continue;
+		if (!text_starts(device_of(inspection, port)->driver, "mlx5") ||
+		    addressing_of(inspection, port) != ADDRESS_PRESENT)
+			continue;
+		finding = finding_add(inspection, warning_unless_auxiliary(port), port->device,
+				      port->port);
+		SUMMARY(finding,
+			"%s port %d has no GUID, so programs that connect with rdma_cm cannot use "
+			"it.",
+			port->device, port->port);
+		finding_cite(finding, "it is active and has an address, but its node GUID is 0");
+		ADVICE(finding,
+		       "On the host, give the virtual function a MAC address (`ip link set PARENT "
+		       "vf N mac MAC`) or on InfiniBand a GUID, and bind it to its driver again.");
+	}
+}
+
+const struct check zero_guid_check = {
+	.name = "zero_guid",
+	.run = check_zero_guid,
+	.needs = { &port_table, &device_table },
+	.uses = { ADDRESSING_TABLES },
+	.symptom = "\"No such device\" from rdma_bind_addr or rdma_resolve_addr",
 };

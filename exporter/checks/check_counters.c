@@ -1,16 +1,26 @@
-/* Checks of counters that mean something by their value alone. Rates are for alert rules. */
+/* Checks of counters that mean something by their value alone. check_errors.c judges rises. */
 #include <inttypes.h>
 
 #include "checks/check.h"
 #include "checks/ports.h"
 #include "rows/port.h"
 
+/* Transmit wait and 32-bit traffic counts fill up on any busy port, the latter within seconds. */
+static bool fills_in_normal_use(const struct port_row *port, const struct column *column)
+{
+	size_t first = offsetof(struct link, traffic);
+
+	if (column->offset >= first && column->offset < first + sizeof(struct traffic))
+		return row_get(&port->link, column->offset).value == UINT32_MAX;
+	return column->offset == offsetof(struct link, transmit_wait);
+}
+
 static void report_ceiling(struct inspection *inspection, const struct port_row *port,
 			   const struct column *column)
 {
-	/* Transmit wait fills up on any busy fabric; a virtual function repeats its parent. */
-	bool harmless = column->offset == offsetof(struct link, transmit_wait) ||
-			port_row_is_auxiliary(port) || port->function == FUNCTION_VIRTUAL;
+	/* A virtual function repeats its parent's counters, and cannot reset them. */
+	bool harmless = fills_in_normal_use(port, column) || port_row_is_auxiliary(port) ||
+			port->function == FUNCTION_VIRTUAL;
 	struct finding_row *finding = finding_add(
 		inspection, harmless ? SEVERITY_INFO : SEVERITY_WARNING, port->device, port->port);
 	uint64_t value = row_get(&port->link, column->offset).value;
@@ -21,7 +31,10 @@ static void report_ceiling(struct inspection *inspection, const struct port_row 
 		finding->subject, port->device, port->port);
 	finding_cite(finding, "it stands at %" PRIu64 ", the most that %d bits hold", value,
 		     __builtin_popcountll(value));
-	if (port_row_is_infiniband(port))
+	if (column->shift || text_ends(finding->subject, "_packets"))
+		ADVICE(finding, "A reset would last only seconds under load. `perfquery -x` shows "
+				"64-bit counts, if the adapter has them.");
+	else if (port_row_is_infiniband(port))
 		ADVICE(finding,
 		       "Note the port's counters, then reset them: `perfquery -R -C %s -P %d`.",
 		       SHELL_WORD(port->device), port->port);
@@ -115,7 +128,8 @@ static void check_local_length_error(struct inspection *inspection)
 		counters,
 		"messages too long for their buffer",
 		"See with `rdma statistic` whether it still rises, and compare the buffer sizes of "
-		"the two ends: for NFS, the inline thresholds.",
+		"the two ends: for NFS, the inline thresholds. On RoCE, two ends with different "
+		"MTUs also cause it.",
 	};
 
 	check_cause(inspection, &cause);

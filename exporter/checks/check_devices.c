@@ -1,7 +1,8 @@
-/* Checks of the adapters, and of what the host gives them. */
+/* Checks of the adapters themselves. */
 #include <inttypes.h>
 
 #include "checks/check.h"
+#include "rows/adapter.h"
 #include "rows/port.h"
 #include "snapshot/own_tables.h"
 
@@ -31,45 +32,54 @@ const struct check device_hung_check = {
 		   "resource\" in dmesg",
 };
 
-static void check_module_missing(struct inspection *inspection)
+/* The module that makes a driver's RDMA devices, where that is a module of its own. */
+static const char *rdma_module_of(const char *driver)
 {
-	struct view prerequisites = rows_in(inspection, &prerequisite_table);
+	if (text_equal(driver, "mlx5_core"))
+		return "mlx5_ib";
+	if (text_equal(driver, "mlx4_core"))
+		return "mlx4_ib";
+	return NULL;
+}
 
-	if (!prerequisites.count && rows_in(inspection, &device_table).count)
-		check_skip(inspection, "the kernel's modules cannot be seen in this sysfs");
-	FOR_EACH_ROW(prerequisite_row, row, prerequisites) {
-		struct finding_row *finding;
+static void check_adapter_missing(struct inspection *inspection)
+{
+	FOR_EACH_ROW(idle_card_row, card, rows_in(inspection, &idle_card_table)) {
+		struct finding_row *finding =
+			finding_add(inspection, SEVERITY_WARNING, "", NO_PORT);
+		struct shell_word address = shell_word(card->pci_address, "ADDRESS");
+		const char *module = rdma_module_of(card->driver);
 
-		if (!row->missing)
-			continue;
-		/* Only doctor runs where the applications do, and sees the /dev that they see. */
-		if (row->name[0] == '/' && !inspection->config->diagnosing)
-			continue;
-		finding = finding_add(inspection, SEVERITY_WARNING, "", NO_PORT);
-		TEXT_COPY(finding->subject, row->name);
-		if (row->name[0] == '/') {
-			SUMMARY(finding, "%s is missing, and RDMA programs need it.", row->name);
-			finding_cite(finding, "its module is loaded, but the file is not there");
-			ADVICE(finding, "In a container, pass /dev/infiniband in. On a host, try "
-					"`udevadm trigger`.");
-		} else {
-			SUMMARY(finding, "The %s module is not loaded, and RDMA programs need it.",
-				row->name);
-			finding_cite(finding, "there are RDMA devices, but sysfs shows no %s",
-				     row->name);
-			ADVICE(finding, "`modprobe %s`, unless it was removed on purpose.",
-			       SHELL_WORD(row->name));
-		}
+		TEXT_COPY(finding->subject, card->pci_address);
+		SUMMARY(finding, "The RDMA card at %s has no %s.", card->pci_address,
+			card->driver[0] ? "RDMA device" : "driver");
+		if (card->driver[0])
+			finding_cite(finding,
+				     "%s is bound to it, but has made neither an RDMA device nor a "
+				     "network interface",
+				     card->driver);
+		else
+			finding_cite(finding, "it is on the PCI bus, and no driver is bound to it");
+		if (card->id[0])
+			finding_cite(finding, "its id is %s", card->id);
+		if (module)
+			ADVICE(finding,
+			       "`modprobe %s`. If that is loaded, `dmesg | grep %s` says why it "
+			       "gave up.",
+			       module, address.text);
+		else
+			ADVICE(finding,
+			       "`dmesg | grep %s` says why a driver gave up, and `lspci -ks %s` "
+			       "which one should have it.",
+			       address.text, address.text);
 	}
 }
 
-const struct check module_missing_check = {
-	.name = "module_missing",
-	.run = check_module_missing,
-	.needs = { &prerequisite_table },
-	.uses = { &device_table },
-
-	.symptom = "\"No IB devices found\", or \"rdma_create_event_channel: No such device\"",
+const struct check adapter_missing_check = {
+	.name = "adapter_missing",
+	.run = check_adapter_missing,
+	.needs = { &idle_card_table },
+	.symptom = "\"No IB devices found\", or fewer devices than on the other hosts",
 };
 
 /* The lesser of the two ends' best, or 0 if either is unknown. */
@@ -80,39 +90,106 @@ static uint64_t best_of_both(struct reading adapter, struct reading slot)
 	return adapter.value < slot.value ? adapter.value : slot.value;
 }
 
-static void check_pcie_link(struct inspection *inspection, const struct device_row *device)
-{
-	uint64_t width = best_of_both(device->pcie_max_width, device->slot_max_width);
-	uint64_t speed = best_of_both(device->pcie_max_speed, device->slot_max_speed);
-	bool narrow = reading_known(device->pcie_width) && device->pcie_width.value < width;
-	bool slow = reading_known(device->pcie_speed) && device->pcie_speed.value < speed;
-	struct finding_row *finding;
+/* What one link runs at, and the best that both its ends support. */
+struct pcie_link {
+	struct reading width, speed;
+	uint64_t best_width, best_speed;
+};
 
-	if (!width && !speed)
-		check_skip(inspection,
-			   "the PCIe link of some adapters cannot be seen from both ends");
-	if (!narrow && !slow)
-		return;
-	finding = finding_add(inspection, SEVERITY_WARNING, device->device, NO_PORT);
+static bool is_below(struct reading value, uint64_t best)
+{
+	return reading_known(value) && value.value < best;
+}
+
+/* Appends "x8 instead of x16", and the same of the speed. Returns whether there was either. */
+static bool describe_shortfall(struct buffer *out, struct pcie_link link)
+{
+	bool narrow = is_below(link.width, link.best_width),
+	     slow = is_below(link.speed, link.best_speed);
+
+	out->length = 0;
+	if (narrow)
+		buffer_printf(out, "x%" PRIu64 " instead of x%" PRIu64, link.width.value,
+			      link.best_width);
+	if (slow)
+		buffer_printf(out, "%s%g GT/s instead of %g", narrow ? " and " : "",
+			      (double)link.speed.value / 1e9, (double)link.best_speed / 1e9);
+	return narrow || slow;
+}
+
+static struct finding_row *report_own_link(struct inspection *inspection,
+					   const struct device_row *device, const char *shortfall)
+{
+	struct finding_row *finding =
+		finding_add(inspection, SEVERITY_WARNING, device->device, NO_PORT);
+
 	SUMMARY(finding, "The PCIe link of %s runs below what both its ends support.",
 		device->device);
-	if (narrow)
-		finding_cite(finding, "x%" PRIu64 " instead of x%" PRIu64, device->pcie_width.value,
-			     width);
-	if (slow)
-		finding_cite(finding, "%g GT/s instead of %g",
-			     (double)device->pcie_speed.value / 1e9, (double)speed / 1e9);
+	finding_cite(finding, "%s", shortfall);
 	ADVICE(finding,
 	       "Reseat the card and check the slot's firmware settings; `lspci -vvs %s` shows "
 	       "LnkCap and LnkSta.",
 	       SHELL_WORD_OR(device->pci_address, "ADDRESS"));
+	return finding;
+}
+
+static struct finding_row *report_upper_link(struct inspection *inspection,
+					     const struct pcie_link_row *link)
+{
+	struct finding_row *finding =
+		finding_add(inspection, SEVERITY_WARNING, link->device, NO_PORT);
+
+	SUMMARY(finding,
+		"A PCIe switch between %s and the CPU has a link that runs below what both its "
+		"ends support.",
+		link->device);
+	ADVICE(finding,
+	       "The card's own link is sound. Check the riser or the switch's board, and the "
+	       "system's firmware settings; `lspci -vvs %s` shows LnkCap and LnkSta.",
+	       SHELL_WORD_OR(link->lower, "ADDRESS"));
+	return finding;
+}
+
+static void check_pcie_path(struct inspection *inspection, const struct device_row *device)
+{
+	struct pcie_link own = {
+		device->pcie_width,
+		device->pcie_speed,
+		best_of_both(device->pcie_max_width, device->slot_max_width),
+		best_of_both(device->pcie_max_speed, device->slot_max_speed),
+	};
+	struct finding_row *finding = NULL;
+	struct buffer shortfall = { 0 };
+
+	if (!own.best_width && !own.best_speed)
+		check_skip(inspection,
+			   "the PCIe link of some adapters cannot be seen from both ends");
+	if (describe_shortfall(&shortfall, own))
+		finding = report_own_link(inspection, device, buffer_string(&shortfall));
+	FOR_EACH_ROW(pcie_link_row, row, rows_with(inspection, &pcie_link_table, device->device)) {
+		struct pcie_link upper = {
+			row->width,
+			row->speed,
+			best_of_both(row->lower_max_width, row->upper_max_width),
+			best_of_both(row->lower_max_speed, row->upper_max_speed),
+		};
+
+		if (!describe_shortfall(&shortfall, upper))
+			continue;
+		if (!finding)
+			finding = report_upper_link(inspection, row);
+		finding_cite(finding, "from %s to %s: %s", row->lower, row->upper,
+			     buffer_string(&shortfall));
+	}
+	buffer_free(&shortfall);
 }
 
 static void check_pcie_degraded(struct inspection *inspection)
 {
+	check_skip_unseen(inspection, &pcie_link_table);
 	FOR_EACH_ROW(device_row, device, rows_in(inspection, &device_table)) {
 		if (device->function == FUNCTION_PHYSICAL)
-			check_pcie_link(inspection, device);
+			check_pcie_path(inspection, device);
 	}
 }
 
@@ -120,6 +197,7 @@ const struct check pcie_degraded_check = {
 	.name = "pcie_degraded",
 	.run = check_pcie_degraded,
 	.needs = { &device_table },
+	.uses = { &pcie_link_table },
 
 	.symptom = "no error, only less bandwidth",
 };

@@ -15,6 +15,30 @@
 
 #define SWEEP_NOW "make the right master sweep, with `pkill -HUP opensm` on its host."
 
+/* A guest or a virtual function cannot run a manager, and one that is known needs no second. */
+static void advise_for_no_manager(struct finding_row *finding, const struct port_row *port)
+{
+	bool is_guest =
+		port && (reading_positive(port->sm_disabled) || port->function == FUNCTION_VIRTUAL);
+	bool knows_manager =
+		port && reading_positive(port->sm_lid) && port->sm_lid.value != UNASSIGNED_LID;
+
+	if (is_guest)
+		ADVICE(finding, "This port cannot run a subnet manager. Ask whoever runs the host "
+				"or the fabric whether theirs is up, and admits this port's GUID.");
+	else if (knows_manager && reading_is(port->link.state, PORT_INIT))
+		ADVICE(finding,
+		       "See on its host or switch whether the manager at LID %" PRIu64
+		       " still runs, and what its log (opensm.log) says of this port. Start no "
+		       "second one here.",
+		       port->sm_lid.value);
+	else
+		ADVICE(finding, START_A_MANAGER);
+	if (knows_manager)
+		finding_cite(finding, "the port last had a manager at LID %" PRIu64,
+			     port->sm_lid.value);
+}
+
 static void cite_manager(const struct inspection *inspection, struct finding_row *finding,
 			 const struct sm_row *sm)
 {
@@ -155,9 +179,12 @@ static void check_orphaned_ports(struct inspection *inspection)
 		finding_cite(finding, "no master answers at SM LID %" PRIu64,
 			     census->orphaned_lid.value);
 		cite_managers(inspection, finding, census, false);
-		ADVICE(finding, census->masters.value ?
-					"Another manager came and went: " SWEEP_NOW :
-					START_A_MANAGER);
+		if (census->masters.value)
+			ADVICE(finding, "Another manager came and went: " SWEEP_NOW);
+		else
+			advise_for_no_manager(
+				finding, view_first(rows_of_port(inspection, &port_table,
+								 census->device, census->port)));
 	}
 }
 
@@ -165,7 +192,7 @@ const struct check orphaned_ports_check = {
 	.name = "orphaned_ports",
 	.run = check_orphaned_ports,
 	.needs = { &census_table },
-	.uses = { &sm_table },
+	.uses = { &sm_table, &port_table },
 	.symptom = NO_PATHS,
 };
 
@@ -209,7 +236,7 @@ static void check_no_subnet_manager(struct inspection *inspection)
 			port->device, port->port);
 		finding_cite(finding, "state Init, physical state %s",
 			     physical_state_name(port->link.physical_state));
-		ADVICE(finding, START_A_MANAGER);
+		advise_for_no_manager(finding, port);
 	}
 	check_skip_unseen(inspection, &census_table);
 	FOR_EACH_ROW(census_row, census, rows_in(inspection, &census_table)) {
@@ -221,7 +248,9 @@ static void check_no_subnet_manager(struct inspection *inspection)
 		finding_cite(finding, "%" PRIu64 " seen by the %s method", census->observed.value,
 			     census->method);
 		cite_managers(inspection, finding, census, false);
-		ADVICE(finding, START_A_MANAGER);
+		advise_for_no_manager(finding,
+				      view_first(rows_of_port(inspection, &port_table,
+							      census->device, census->port)));
 	}
 }
 

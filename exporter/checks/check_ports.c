@@ -1,176 +1,18 @@
-/* Checks of this host's ports and links. */
+/* Checks of whether this host has the ports that it should. */
 #include <inttypes.h>
 
-#include "checks/cables.h"
-#include "checks/check.h"
+#include "checks/port_count.h"
 #include "checks/ports.h"
-#include "rows/fabric.h"
-#include "rows/netdev.h"
-#include "rows/port.h"
 #include "snapshot/own_tables.h"
 
-#define NO_PORTS "no active ports, or a silent fall back to TCP"
+#define MOST_PORTS_CITED 16
 
-/* A fabric that is cabled wrongly throughout must not flood Prometheus. */
-#define MOST_DEGRADED_CABLES 50
-
-/* A device that gave no rows may have an active port. */
-static bool no_port_is_active(const struct inspection *inspection)
+static void report_too_few(struct inspection *inspection, const struct expectation *expectation,
+			   uint64_t active)
 {
-	FOR_EACH_ROW(port_row, port, rows_in(inspection, &port_table)) {
-		if (!port_row_is_auxiliary(port) &&
-		    (port_row_is_active(port) || !reading_known(port->link.state)))
-			return false;
-	}
-	return table_is_complete(inspection, &port_table);
-}
+	struct finding_row *finding = finding_add(inspection, SEVERITY_CRITICAL, "", NO_PORT);
+	size_t cited = 0;
 
-static bool has_carried_traffic(const struct port_row *port)
-{
-	const struct traffic *traffic = &port->link.traffic;
-
-	return reading_positive(traffic->received_bytes) ||
-	       reading_positive(traffic->transmitted_bytes) ||
-	       reading_positive(traffic->received_packets) ||
-	       reading_positive(traffic->transmitted_packets);
-}
-
-/* A cable that has been dead since boot looks like an unused port; --expect.active-ports tells. */
-static struct finding_row *add_down_port(struct inspection *inspection, const struct port_row *port,
-					 bool none_active)
-{
-	bool auxiliary = port_row_is_auxiliary(port), used = has_carried_traffic(port);
-	struct finding_row *finding = finding_add(
-		inspection, !auxiliary && (used || none_active) ? SEVERITY_CRITICAL : SEVERITY_INFO,
-		port->device, port->port);
-
-	finding_cite(finding, "state Down, physical state %s, link layer %s",
-		     physical_state_name(port->link.physical_state),
-		     link_layer_names[port->link_layer]);
-	if (auxiliary)
-		finding_cite(finding, "a %s port, which jobs are not using",
-			     function_names[port->function]);
-	else if (used || none_active)
-		finding_cite(finding,
-			     used ? "it has carried traffic" : "no port of this host is active");
-	else
-		finding_cite(finding, "it has carried no traffic, so it may be unused");
-	if (finding->severity == SEVERITY_INFO)
-		finding->symptom[0] = '\0';
-	return finding;
-}
-
-static void explain_down_port(struct finding_row *finding, const struct port_row *port)
-{
-	struct reading physical = port->link.physical_state;
-	const char *cause = "";
-
-	if (reading_is(physical, PHYSICAL_POLLING))
-		cause = ": it sees no signal from the other end";
-	else if (reading_is(physical, PHYSICAL_DISABLED))
-		cause = ": it is disabled";
-	SUMMARY(finding, "%s port %d is down%s.", port->device, port->port, cause);
-
-	if (port_row_is_ethernet(port))
-		ADVICE(finding,
-		       "Check the cable and the switch port: `ethtool %s`. InfiniBand tools do not "
-		       "apply to an Ethernet port.",
-		       SHELL_WORD_OR(port->netdev, "INTERFACE"));
-	else if (reading_is(physical, PHYSICAL_DISABLED))
-		ADVICE(finding,
-		       "If it should be in use, enable it: `ibportstate -C %s -P %d -D 0 %d "
-		       "enable`. `dmesg` may say that its module was refused.",
-		       SHELL_WORD(port->device), port->port, port->port);
-	else
-		ADVICE(finding,
-		       "Check the cable, and that the switch port is powered and enabled; `ibstat "
-		       "%s %d` shows when it trains.",
-		       SHELL_WORD(port->device), port->port);
-}
-
-static bool interface_is_down(const struct inspection *inspection, const struct port_row *port)
-{
-	const struct netdev_row *own;
-	struct netdev_row like = { .port = port->port };
-
-	TEXT_COPY(like.device, port->device);
-	TEXT_COPY(like.netdev, port->netdev);
-	own = row_like(inspection, &netdev_table, &like);
-	return port_row_is_ethernet(port) && own && reading_is(own->up, 0);
-}
-
-static void check_netdev_down(struct inspection *inspection)
-{
-	bool none_active = no_port_is_active(inspection);
-
-	FOR_EACH_ROW(port_row, port, rows_in(inspection, &port_table)) {
-		struct finding_row *finding;
-
-		if (!reading_is(port->link.state, PORT_DOWN) ||
-		    !interface_is_down(inspection, port))
-			continue;
-		finding = add_down_port(inspection, port, none_active);
-		SUMMARY(finding, "%s port %d is down because its interface %s is switched off.",
-			port->device, port->port, port->netdev);
-		ADVICE(finding, "`ip link set %s up`", SHELL_WORD(port->netdev));
-	}
-}
-
-const struct check netdev_down_check = {
-	.name = "netdev_down",
-	.run = check_netdev_down,
-	.needs = { &port_table, &netdev_table },
-
-	.symptom = NO_PORTS "; ibnetdiscover says \"can't open UMAD port\"",
-};
-
-static void check_port_down(struct inspection *inspection)
-{
-	bool none_active = no_port_is_active(inspection);
-
-	FOR_EACH_ROW(port_row, port, rows_in(inspection, &port_table)) {
-		if (reading_is(port->link.state, PORT_DOWN) && !interface_is_down(inspection, port))
-			explain_down_port(add_down_port(inspection, port, none_active), port);
-	}
-}
-
-const struct check port_down_check = {
-	.name = "port_down",
-	.run = check_port_down,
-	.needs = { &port_table },
-	.uses = { &netdev_table },
-	.symptom = NO_PORTS,
-};
-
-static bool is_counted(const struct port_row *port, const struct expectation *expectation)
-{
-	return !port_row_is_auxiliary(port) && expectation_applies(expectation, port->subnet);
-}
-
-/* Ports whose state could not be read, taking a device that hangs to have one. */
-static uint64_t count_unknown(const struct inspection *inspection,
-			      const struct expectation *expectation)
-{
-	uint64_t count = 0;
-
-	FOR_EACH_ROW(port_row, port, rows_in(inspection, &port_table))
-		count += is_counted(port, expectation) && !reading_known(port->link.state);
-	FOR_EACH_ROW(job_row, job, jobs_of(inspection, &port_table))
-		count += !job->answered &&
-			 expectation_applies(expectation, subnet_of(inspection, job->device));
-	return count;
-}
-
-static void check_port_count(struct inspection *inspection, const struct expectation *expectation)
-{
-	struct finding_row *finding;
-	uint64_t active = 0;
-
-	FOR_EACH_ROW(port_row, port, rows_in(inspection, &port_table))
-		active += is_counted(port, expectation) && port_row_is_active(port);
-	if (active + count_unknown(inspection, expectation) >= expectation->value)
-		return;
-	finding = finding_add(inspection, SEVERITY_CRITICAL, "", NO_PORT);
 	TEXT_COPY(finding->subnet, expectation->subnet);
 	TEXT_COPY(finding->subject, expectation->subnet);
 	SUMMARY(finding, "%" PRIu64 " of the %" PRIu64 " expected ports%s%s are active.", active,
@@ -178,12 +20,20 @@ static void check_port_count(struct inspection *inspection, const struct expecta
 		expectation->subnet);
 	finding_cite(finding, "--expect.active-ports is %" PRIu64, expectation->value);
 	FOR_EACH_ROW(port_row, port, rows_in(inspection, &port_table)) {
-		if (is_counted(port, expectation) && !port_row_is_active(port))
+		if (!port_is_counted(port, expectation) || port_row_is_active(port))
+			continue;
+		if (cited++ < MOST_PORTS_CITED)
 			finding_cite(finding, "%s port %d is %s", port->device, port->port,
 				     port_state_name(port->link.state));
 	}
-	ADVICE(finding, "Compare `rdma link` with `lspci`: an adapter that only the second lists "
-			"has lost its driver, and `dmesg` says why.");
+	if (cited > MOST_PORTS_CITED)
+		finding_cite(finding, "%zu more are not active", cited - MOST_PORTS_CITED);
+	if (active + cited >= expectation->value)
+		ADVICE(finding,
+		       "Bring up the ports that are named here; `rdma link` shows their state.");
+	else
+		ADVICE(finding, "Compare `rdma link` with `lspci`: an adapter that only the second "
+				"lists has lost its driver, and `dmesg` says why.");
 }
 
 static void check_too_few_ports(struct inspection *inspection)
@@ -194,8 +44,14 @@ static void check_too_few_ports(struct inspection *inspection)
 		check_skip(inspection, NO_EXPECTATION);
 	if (!rows_in(inspection, &host_table).count)
 		return;
-	for (size_t i = 0; i < BUFFER_COUNT(expected, struct expectation); i++)
-		check_port_count(inspection, &BUFFER_ITEMS(expected, struct expectation)[i]);
+	for (size_t i = 0; i < BUFFER_COUNT(expected, struct expectation); i++) {
+		const struct expectation *expectation =
+			&BUFFER_ITEMS(expected, struct expectation)[i];
+		struct port_count count = count_ports(inspection, expectation);
+
+		if (falls_short(count, expectation))
+			report_too_few(inspection, expectation, count.active);
+	}
 }
 
 const struct check too_few_ports_check = {
@@ -206,83 +62,149 @@ const struct check too_few_ports_check = {
 	.symptom = NO_PORTS,
 };
 
-/* A rate for the port's own subnet beats one for all. */
-static struct reading expected_rate(const struct config *config, const struct port_row *port)
-{
-	const struct expectation *rates = BUFFER_ITEMS(&config->expected_rates, struct expectation);
-	const struct expectation *best = NULL;
+extern const struct check device_hung_check, netdev_down_check, port_down_check,
+	no_subnet_manager_check;
 
-	for (size_t i = 0; i < BUFFER_COUNT(&config->expected_rates, struct expectation); i++) {
-		if (is_counted(port, &rates[i]) &&
-		    (!best || rates[i].subnet[0] || !best->subnet[0]))
-			best = &rates[i];
+static bool is_explained(const struct inspection *inspection)
+{
+	static const struct check *const causes[] = {
+		&device_hung_check,   &netdev_down_check,	&port_down_check,
+		&too_few_ports_check, &no_subnet_manager_check,
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(causes); i++) {
+		if (check_has_found(inspection, causes[i], SEVERITY_CRITICAL))
+			return true;
 	}
-	return best ? reading_of(best->value) : (struct reading){ 0 };
+	return false;
 }
 
-static void check_cables(struct inspection *inspection)
+static void advise_for_inactive(struct finding_row *finding, const struct port_row *port)
 {
-	size_t count = 0;
-
-	FOR_EACH_ROW(fabric_port_row, port, rows_in(inspection, &fabric_port_table)) {
-		char near[CABLE_END_SIZE], far[CABLE_END_SIZE];
-		struct finding_row *finding;
-
-		if (!cable_is_degraded(port) || !cable_starts_at(inspection->snapshot, port))
-			continue;
-		if (count++ == MOST_DEGRADED_CABLES)
-			return;
-		cable_name_ends(inspection->snapshot, port, near, far);
-		finding = finding_add(inspection, SEVERITY_WARNING, "", NO_PORT);
-		TEXT_COPY(finding->subnet, port->subnet);
-		TEXT_FORMAT(finding->subject, "0x%016" PRIx64 "/%d", port->node_guid.value,
-			    port->port);
-		SUMMARY(finding, "The cable from %s to %s runs below what both ends have enabled.",
-			near, far);
-		finding_cite(finding,
-			     "%g Gb/s on %" PRIu64 " lanes, where %g Gb/s on %" PRIu64
-			     " is possible",
-			     gigabits(port->link.rate), port->link.width.value,
-			     gigabits(port->expected_rate), port->expected_width.value);
-		ADVICE(finding, "Reseat or replace the cable, which may also be one made for less; "
-				"`iblinkinfo` shows the result.");
-	}
-}
-
-static void check_link_degraded(struct inspection *inspection)
-{
-	if (!inspection->config->expected_rates.length &&
-	    !rows_in(inspection, &fabric_port_table).count)
-		check_skip(inspection, NO_EXPECTATION);
-	FOR_EACH_ROW(port_row, port, rows_in(inspection, &port_table)) {
-		struct reading expected = expected_rate(inspection->config, port);
-		struct finding_row *finding;
-
-		if (!port_row_is_active(port) || !reading_known(port->link.rate) ||
-		    port->link.rate.value >= expected.value)
-			continue;
-		finding = finding_add(inspection, SEVERITY_WARNING, port->device, port->port);
-		SUMMARY(finding, "%s port %d runs at %g Gb/s instead of %g.", port->device,
-			port->port, gigabits(port->link.rate), gigabits(expected));
-		finding_cite(finding, "--expect.rate is %g", gigabits(expected));
-		if (reading_known(port->link.width))
-			finding_cite(finding, "the link has %" PRIu64 " lanes",
-				     port->link.width.value);
+	if (port_row_is_unassigned(port) && reading_is(port->node_guid, 0))
 		ADVICE(finding,
-		       "Reseat or replace the cable, and compare the speeds enabled at both ends; "
-		       "`ibstatus %s` shows the result.",
-		       SHELL_WORD(port->device));
-	}
-	check_cables(inspection);
+		       "On the host, give the virtual function its GUIDs with `ip link set PARENT "
+		       "vf N node_guid GUID port_guid GUID`, and bind it to its driver again.");
+	else if (reading_is(port->link.state, PORT_ARMED))
+		ADVICE(finding, "The subnet manager has begun to configure the port, and has not "
+				"finished. If that lasts, its log says why.");
+	else if (reading_is(port->link.state, PORT_INIT) && port_row_is_ethernet(port))
+		ADVICE(finding,
+		       "An iWARP port stays in Init until it has an IPv4 address: `ip address add "
+		       "ADDRESS/PREFIX dev %s`.",
+		       SHELL_WORD_OR(port->netdev, "INTERFACE"));
+	else if (port->function == FUNCTION_VIRTUAL)
+		ADVICE(finding, "On the host, see the parent's port with `rdma link`, and the "
+				"function's link state and GUID with `ip link show PARENT`.");
+	else
+		ADVICE(finding,
+		       "`rdma link` shows each port's state, and `dmesg` what its driver says.");
 }
 
-const struct check link_degraded_check = {
-	.name = "link_degraded",
-	.run = check_link_degraded,
-	.needs = { &port_table },
-	.uses = { &fabric_port_table },
+static void check_no_usable_port(struct inspection *inspection)
+{
+	struct view ports = rows_in(inspection, &port_table);
+	const struct port_row *first = NULL;
+	struct finding_row *finding;
+	size_t cited = 0;
 
-	.symptom = "no error, only less bandwidth",
+	FOR_EACH_ROW(port_row, port, ports) {
+		if (port_may_be_usable(port))
+			return;
+	}
+	if (!ports.count || !table_is_complete(inspection, &port_table) || is_explained(inspection))
+		return;
+	finding = finding_add(inspection, SEVERITY_CRITICAL, "", NO_PORT);
+	SUMMARY(finding, "No port that a job could use is active.");
+	FOR_EACH_ROW(port_row, port, ports) {
+		if (!port_row_carries_jobs(port) || cited++ >= MOST_PORTS_CITED)
+			continue;
+		if (!first)
+			first = port;
+		finding_cite(finding, "%s port %d is %s%s", port->device, port->port,
+			     port_state_name(port->link.state),
+			     reading_is(port->node_guid, 0) ? " and has no GUID" : "");
+	}
+	if (!first) {
+		finding_cite(finding, "the only ports are smi, management or representor ports");
+		first = ports.rows[0];
+	}
+	advise_for_inactive(finding, first);
+}
+
+const struct check no_usable_port_check = {
+	.name = "no_usable_port",
+	.run = check_no_usable_port,
+	.needs = { &port_table },
+	.symptom = NO_PORTS,
+};
+
+static void report_not_active(struct inspection *inspection, const struct port_row *port)
+{
+	struct finding_row *finding =
+		finding_add(inspection, SEVERITY_WARNING, port->device, port->port);
+
+	if (reading_is(port->link.state, PORT_ARMED)) {
+		SUMMARY(finding, "%s port %d is Armed but not Active, so it sends nothing.",
+			port->device, port->port);
+		finding_cite(finding, "state Armed");
+	} else {
+		SUMMARY(finding, "%s port %d cannot say what state it is in.", port->device,
+			port->port);
+		finding_cite(finding, "its state cannot be read, or is none that is known");
+	}
+	finding_cite(finding, "physical state %s", physical_state_name(port->link.physical_state));
+	advise_for_inactive(finding, port);
+}
+
+static bool state_is_in_doubt(const struct port_row *port)
+{
+	struct reading state = port->link.state;
+
+	if (state.state == READING_FAILED)
+		return true;
+	return reading_known(state) && (state.value < PORT_DOWN || state.value > PORT_ACTIVE_DEFER);
+}
+
+static void report_management(struct inspection *inspection)
+{
+	struct finding_row *finding = finding_add(inspection, SEVERITY_WARNING, "", NO_PORT);
+
+	TEXT_COPY(finding->subject, "management");
+	SUMMARY(finding, "No NVLink management port is active, so the GPUs' fabric cannot start.");
+	FOR_EACH_ROW(port_row, port, rows_in(inspection, &port_table)) {
+		if (port->function == FUNCTION_MANAGEMENT)
+			finding_cite(finding, "%s port %d is %s", port->device, port->port,
+				     port_state_name(port->link.state));
+	}
+	TEXT_COPY(finding->symptom, "CUDA says \"system not yet initialized\"");
+	ADVICE(finding, "Their subnet manager comes with the fabric manager, and needs ib_umad: "
+			"`systemctl status nvidia-fabricmanager`.");
+}
+
+static void check_port_not_active(struct inspection *inspection)
+{
+	struct view ports = rows_in(inspection, &port_table);
+
+	if (check_has_found(inspection, &no_usable_port_check, SEVERITY_CRITICAL))
+		return;
+	FOR_EACH_ROW(port_row, port, ports) {
+		if (port_row_is_auxiliary(port))
+			continue;
+		if (reading_is(port->link.state, PORT_ARMED) || state_is_in_doubt(port))
+			report_not_active(inspection, port);
+		else if (!reading_known(port->link.state))
+			check_skip(inspection, "some ports show no state");
+	}
+	if (management_is_dead(ports))
+		report_management(inspection);
+}
+
+const struct check port_not_active_check = {
+	.name = "port_not_active",
+	.run = check_port_not_active,
+	.needs = { &port_table },
+	.symptom = NO_PORTS,
 };
 
 static void check_ethernet_link_layer(struct inspection *inspection)
@@ -307,7 +229,7 @@ const struct check ethernet_link_layer_check = {
 	.name = "ethernet_link_layer",
 	.run = check_ethernet_link_layer,
 	.needs = { &port_table },
-
 	.symptom = "ibping, ibnetdiscover and sminfo say \"can't open UMAD port\"",
 	.doctor_only = true,
+	.is_everyday = true,
 };

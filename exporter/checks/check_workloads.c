@@ -2,86 +2,111 @@
 #include <inttypes.h>
 
 #include "checks/check.h"
+#include "checks/owners.h"
 #include "rows/connection.h"
 #include "rows/resource.h"
 #include "rows/task.h"
+#include "snapshot/own_tables.h"
 
 #define NEAR_LIMIT 0.8
 
-#define OWNER_TEXT_SIZE 192
-
-/* Writes "ib_write_bw (pid 4242, Slurm job 17)". */
-static void describe_owner(char text[OWNER_TEXT_SIZE], const struct thread_owner *owner)
+static void summarize_stuck(struct finding_row *finding, struct view tasks)
 {
-	const char *kind = "unit";
+	const struct stuck_task_row *first = view_first(tasks);
+	char who[OWNER_TEXT_SIZE];
+	bool one = tasks.count == 1;
 
-	if (text_equal(owner->kind, "slurm"))
-		kind = "Slurm job";
-	else if (text_equal(owner->kind, "pod"))
-		kind = "pod";
-
-	if (!reading_known(owner->process))
-		text_copy(text, OWNER_TEXT_SIZE,
-			  "a thread that has ended, or cannot be seen from here");
-	else if (!owner->workload[0])
-		text_format(text, OWNER_TEXT_SIZE, "%s (pid %" PRIu64 ")", owner->command,
-			    owner->process.value);
+	if (one)
+		describe_owner(who, &first->owner);
 	else
-		text_format(text, OWNER_TEXT_SIZE, "%s (pid %" PRIu64 ", %s %s)", owner->command,
-			    owner->process.value, kind, owner->workload);
-}
-
-static void report_stuck(struct inspection *inspection, const struct stuck_task_row *task)
-{
-	struct finding_row *finding = finding_add(
-		inspection, task->in_rdma_code ? SEVERITY_CRITICAL : SEVERITY_WARNING, "", NO_PORT);
-	char owner[OWNER_TEXT_SIZE];
-
-	describe_owner(owner, &task->owner);
-	TEXT_COPY(finding->subject, task->owner.command);
-	if (task->in_rdma_code)
-		SUMMARY(finding, "%s is stuck in the kernel's RDMA code.", owner);
+		TEXT_FORMAT(who, "%zu threads called %s", tasks.count, first->owner.command);
+	if (first->in_rdma_code)
+		SUMMARY(finding, "%s %s stuck in the kernel's RDMA code.", who, one ? "is" : "are");
 	else
 		SUMMARY(finding,
-			"%s uses RDMA and is stuck in the kernel, though perhaps on something "
-			"else, such as NFS.",
-			owner);
+			"%s %s stuck in the kernel, though perhaps on something else, such as NFS.",
+			who, one ? "uses RDMA and is" : "use RDMA and are");
+}
+
+/* Threads of one name are one finding, since the name is its label. */
+static void report_stuck(struct inspection *inspection, struct view tasks)
+{
+	const struct stuck_task_row *first = view_first(tasks);
+	struct finding_row *finding =
+		finding_add(inspection, first->in_rdma_code ? SEVERITY_CRITICAL : SEVERITY_WARNING,
+			    "", NO_PORT);
+	char owner[OWNER_TEXT_SIZE];
+
+	TEXT_COPY(finding->subject, first->owner.command);
+	summarize_stuck(finding, tasks);
 	finding_cite(finding,
 		     "thread %d has been in state D for at least %" PRIu64 " s without waking",
-		     task->thread, task->seconds.value);
-	if (task->wait_channel[0])
-		finding_cite(finding, "it waits in %s", task->wait_channel);
+		     first->thread, first->seconds.value);
+	if (first->wait_channel[0])
+		finding_cite(finding, "it waits in %s", first->wait_channel);
 	else
 		finding_cite(finding, "where it waits cannot be seen without CAP_SYS_PTRACE");
+	for (size_t i = 0; tasks.count > 1 && i < tasks.count; i++) {
+		const struct stuck_task_row *task = tasks.rows[i];
+
+		describe_owner(owner, &task->owner);
+		finding_cite(finding, "thread %d is of %s", task->thread, owner);
+	}
 	ADVICE(finding,
 	       "As root, `cat /proc/%d/stack` shows what it waits for. If that never comes, only a "
 	       "reboot frees it.",
-	       task->thread);
+	       first->thread);
+}
+
+static int compare_stuck(const void *a, const void *b)
+{
+	const struct stuck_task_row *left = a, *right = b;
+
+	if (left->in_rdma_code != right->in_rdma_code)
+		return compare_numbers(left->in_rdma_code, right->in_rdma_code);
+	return strcmp(left->owner.command, right->owner.command);
+}
+
+static void report_unidentified(struct inspection *inspection, uint64_t count)
+{
+	struct finding_row *finding = finding_add(inspection, SEVERITY_INFO, "", NO_PORT);
+
+	SUMMARY(finding,
+		"%" PRIu64 " %s stuck in the kernel, and whether RDMA is the cause cannot be seen "
+			   "without privilege.",
+		count, count == 1 ? "thread is" : "threads are");
+	finding_cite(finding, "state D without waking, in processes whose wait channels and open "
+			      "files are hidden");
+	ADVICE(finding, "Run `doctor` as root, or give the exporter CAP_SYS_PTRACE.");
 }
 
 static void check_stuck_task(struct inspection *inspection)
 {
-	FOR_EACH_ROW(tasks_row, tasks, rows_in(inspection, &tasks_table)) {
-		if (tasks->denied)
-			check_skip(inspection, "the open files and wait channels of some processes "
-					       "cannot be seen without more privilege; of those, "
-					       "only owners of RDMA objects were looked at");
-		if (tasks->confined)
-			check_skip(inspection,
-				   "only the processes of this PID namespace can be seen");
-	}
-	FOR_EACH_ROW(stuck_task_row, task, rows_in(inspection, &stuck_task_table))
-		report_stuck(inspection, task);
+	const struct tasks_row *tasks = view_first(rows_in(inspection, &tasks_table));
+	struct view described = rows_in(inspection, &stuck_task_table);
+
+	if (is_blind(inspection, &tasks_table, BLIND_NO_PRIVILEGE))
+		check_skip(
+			inspection,
+			"the open files and wait channels of some processes cannot be seen without "
+			"more privilege; of those, only owners of RDMA objects were looked at");
+	if (is_blind(inspection, &tasks_table, BLIND_PID_NAMESPACE))
+		check_skip(inspection, "only the processes of this PID namespace can be seen");
+	if (tasks && tasks->stuck.value > described.count)
+		check_skip(inspection, "only %zu of %" PRIu64 " stuck threads are described",
+			   described.count, tasks->stuck.value);
+	if (tasks && reading_positive(tasks->unidentified))
+		report_unidentified(inspection, tasks->unidentified.value);
+	for_each_group(inspection, described, compare_stuck, report_stuck);
 }
 
 const struct check stuck_task_check = {
 	.name = "stuck_task",
 	.run = check_stuck_task,
 	.needs = { &stuck_task_table },
-	.uses = { &tasks_table },
-
-	.symptom = "a process that kill -9 does not end; \"blocked for more than 120 seconds\" "
-		   "in dmesg",
+	.uses = { &tasks_table, &blind_spot_table },
+	.symptom = "a process that kill -9 does not end; \"blocked for more than 120 seconds\" in "
+		   "dmesg",
 };
 
 static void check_qp_error(struct inspection *inspection)
@@ -90,6 +115,8 @@ static void check_qp_error(struct inspection *inspection)
 	struct finding_row *finding = NULL;
 	char owner[OWNER_TEXT_SIZE];
 
+	if (looked_only_once(inspection))
+		check_skip(inspection, ONE_LOOK);
 	FOR_EACH_ROW(qp_error_row, row, rows_in(inspection, &qp_error_table)) {
 		if (!previous || previous->port != row->port ||
 		    !text_equal(previous->device, row->device)) {
@@ -115,6 +142,7 @@ const struct check qp_error_check = {
 	.name = "qp_error",
 	.run = check_qp_error,
 	.needs = { &qp_error_table },
+	.uses = { &process_table },
 
 	.symptom = "a completion error such as \"remote invalid request\" or \"retry exceeded\", "
 		   "then \"Work Request Flushed Error\"",
@@ -128,6 +156,11 @@ static bool is_near(struct reading used, struct reading limit)
 
 static void check_cgroup_limits(struct inspection *inspection)
 {
+	if (is_blind(inspection, &workload_table, BLIND_CGROUP_NAMESPACE))
+		check_skip(inspection,
+			   "other cgroups' limits cannot be seen from this cgroup namespace");
+	if (is_blind(inspection, &workload_table, BLIND_PID_NAMESPACE))
+		check_skip(inspection, "only the processes of this PID namespace can be seen");
 	FOR_EACH_ROW(workload_row, row, rows_in(inspection, &workload_table)) {
 		struct finding_row *finding;
 
@@ -169,6 +202,7 @@ const struct check resource_near_limit_check = {
 	.name = "resource_near_limit",
 	.run = check_resource_near_limit,
 	.needs = { &resource_table, &workload_table },
+	.uses = { &blind_spot_table },
 
 	.symptom = "at the limit, \"Resource temporarily unavailable\" under a cgroup, or "
 		   "\"Cannot allocate memory\" or \"Invalid argument\" from the device",

@@ -59,16 +59,37 @@ const struct table skip_table = {
 	.keys = skip_keys,
 };
 
-void finding_cite(struct finding_row *finding, const char *format, ...)
+/* Text that does not fit ends in "...", so that a list that is cut does not pass for a whole one.
+ */
+static void append(char *text, size_t size, const char *separator, const char *format,
+		   va_list arguments)
 {
-	size_t size = sizeof(finding->evidence), used = strlen(finding->evidence);
-	va_list arguments;
+	size_t used = strlen(text);
+	int length;
 
 	if (used)
-		text_copy(finding->evidence + used, size - used, "; ");
-	used = strlen(finding->evidence);
+		text_copy(text + used, size - used, separator);
+	used = strlen(text);
+	length = vsnprintf(text + used, size - used, format, arguments);
+	if (length > 0 && (size_t)length >= size - used)
+		memcpy(text + size - sizeof("..."), "...", sizeof("..."));
+}
+
+void finding_cite(struct finding_row *finding, const char *format, ...)
+{
+	va_list arguments;
+
 	va_start(arguments, format);
-	vsnprintf(finding->evidence + used, size - used, format, arguments);
+	append(finding->evidence, sizeof(finding->evidence), "; ", format, arguments);
+	va_end(arguments);
+}
+
+void finding_advise_more(struct finding_row *finding, const char *format, ...)
+{
+	va_list arguments;
+
+	va_start(arguments, format);
+	append(finding->advice, sizeof(finding->advice), " ", format, arguments);
 	va_end(arguments);
 }
 

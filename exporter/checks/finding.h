@@ -27,8 +27,8 @@ struct finding_row {
 	struct reading holds;
 
 	int32_t rank;
-	char summary[320];
-	char evidence[640];
+	char summary[400];
+	char evidence[800];
 	char symptom[200];
 	char advice[400];
 } PACKED;
@@ -47,6 +47,9 @@ extern const struct table finding_table, skip_table;
 
 /* Adds to the evidence, after "; " if there is some already. */
 void finding_cite(struct finding_row *finding, const char *format, ...) PRINTF(2);
+
+/* Adds to the advice, after a space. */
+void finding_advise_more(struct finding_row *finding, const char *format, ...) PRINTF(2);
 
 /* The view lives in `storage`, which the caller frees. */
 struct view findings_worst_first(const struct snapshot *snapshot, struct buffer *storage);

@@ -1,13 +1,5 @@
 #include "checks/ports.h"
 
-#define UNASSIGNED_LID 0xffff
-
-bool port_row_is_active(const struct port_row *port)
-{
-	return reading_is(port->link.state, PORT_ACTIVE) ||
-	       reading_is(port->link.state, PORT_ACTIVE_DEFER);
-}
-
 bool port_row_is_infiniband(const struct port_row *port)
 {
 	return port->link_layer == LINK_LAYER_INFINIBAND;
@@ -18,12 +10,45 @@ bool port_row_is_ethernet(const struct port_row *port)
 	return port->link_layer == LINK_LAYER_ETHERNET;
 }
 
-bool port_row_is_auxiliary(const struct port_row *port)
+bool port_may_be_usable(const struct port_row *port)
 {
-	if (port->function == FUNCTION_VIRTUAL)
-		return !port_row_is_active(port) &&
-		       (reading_is(port->node_guid, 0) || reading_is(port->lid, UNASSIGNED_LID));
-	return port->function != FUNCTION_PHYSICAL && port->function != FUNCTION_SOFTWARE;
+	bool may_carry_jobs = port_row_carries_jobs(port) || port->function == FUNCTION_UNKNOWN;
+
+	return may_carry_jobs && (port_row_is_active(port) || !reading_known(port->link.state));
+}
+
+bool management_is_dead(struct view ports)
+{
+	bool any = false;
+
+	FOR_EACH_ROW(port_row, port, ports) {
+		if (port->function != FUNCTION_MANAGEMENT)
+			continue;
+		if (port_row_is_active(port) || !reading_known(port->link.state))
+			return false;
+		any = true;
+	}
+	return any;
+}
+
+enum severity warning_unless_auxiliary(const struct port_row *port)
+{
+	return port_row_is_auxiliary(port) ? SEVERITY_INFO : SEVERITY_WARNING;
+}
+
+const struct netdev_row *own_interface(const struct inspection *inspection,
+				       const struct port_row *port)
+{
+	struct netdev_row like = { .port = port->port };
+
+	TEXT_COPY(like.device, port->device);
+	TEXT_COPY(like.netdev, port->netdev);
+	return row_like(inspection, &netdev_table, &like);
+}
+
+const char *role_name(const struct port_row *port)
+{
+	return port->is_switchdev_uplink ? "switchdev uplink" : function_names[port->function];
 }
 
 static const char *name_in(const char *const *names, size_t count, struct reading state)

@@ -2,17 +2,29 @@
 #ifndef CHECKS_PORTS_H
 #define CHECKS_PORTS_H
 
+#include "checks/check.h"
+#include "rows/netdev.h"
 #include "rows/port.h"
 
-bool port_row_is_active(const struct port_row *port);
+#define NO_PORTS "no active ports, or a silent fall back to TCP"
+
 bool port_row_is_infiniband(const struct port_row *port);
 bool port_row_is_ethernet(const struct port_row *port);
 
-/*
- * Whether the port is no fabric port of its own, or not one in service: smi, management and
- * representor ports, and virtual functions that have not been given an identity.
- */
-bool port_row_is_auxiliary(const struct port_row *port);
+/* Whether it can carry jobs and is active, or cannot be shown not to be. */
+bool port_may_be_usable(const struct port_row *port);
+
+/* Whether there are management ports among these, and none of them is active. */
+bool management_is_dead(struct view ports);
+
+enum severity warning_unless_auxiliary(const struct port_row *port);
+
+/* The row of the port's own interface, or NULL. */
+const struct netdev_row *own_interface(const struct inspection *inspection,
+				       const struct port_row *port);
+
+/* Its function, or "switchdev uplink". */
+const char *role_name(const struct port_row *port);
 
 /* Words for the numbers; "unknown" for an absent reading. */
 const char *port_state_name(struct reading state);

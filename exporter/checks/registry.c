@@ -3,7 +3,9 @@
 /* One line for each check, causes before effects. */
 #define EACH_CHECK(X)                                                                              \
 	X(device_hung)                                                                             \
+	X(adapter_missing)                                                                         \
 	X(module_missing)                                                                          \
+	X(provider_missing)                                                                        \
 	X(netdev_down)                                                                             \
 	X(port_down)                                                                               \
 	X(too_few_ports)                                                                           \
@@ -11,17 +13,31 @@
 	X(unexpected_sm)                                                                           \
 	X(no_subnet_manager)                                                                       \
 	X(orphaned_ports)                                                                          \
+	X(no_usable_port)                                                                          \
+	X(port_not_active)                                                                         \
+	X(rail_down)                                                                               \
+	X(bond_degraded)                                                                           \
 	X(peer_not_on_rdma)                                                                        \
 	X(no_ip_address)                                                                           \
+	X(zero_guid)                                                                               \
 	X(stuck_task)                                                                              \
+	X(link_flapping)                                                                           \
+	X(link_errors)                                                                             \
+	X(mtu_differs)                                                                             \
+	X(gid_differs)                                                                             \
+	X(arp_flux)                                                                                \
+	X(transport_errors)                                                                        \
 	X(qp_error)                                                                                \
+	X(memlock_low)                                                                             \
 	X(resource_near_limit)                                                                     \
 	X(link_degraded)                                                                           \
+	X(rail_slow)                                                                               \
 	X(pcie_degraded)                                                                           \
 	X(counter_at_ceiling)                                                                      \
 	X(counters_hidden)                                                                         \
 	X(remote_invalid_request)                                                                  \
 	X(local_length_error)                                                                      \
+	X(peer_memory_missing)                                                                     \
 	X(local_sm)                                                                                \
 	X(ethernet_link_layer)
 

@@ -34,42 +34,131 @@ static bool saw_anything(const struct snapshot *snapshot)
 	return false;
 }
 
-static enum verdict judge_without_findings(const struct snapshot *snapshot, struct buffer *reason)
+/* Appends why the collector could not do all its jobs. Returns false if it could. */
+static bool explain_failure(const struct snapshot *snapshot, const char *collector,
+			    struct buffer *reason)
+{
+	const struct unavailable_row *missing =
+		view_first(snapshot_select(snapshot, &unavailable_table, collector));
+	struct view jobs = snapshot_select(snapshot, &job_table, collector);
+	const struct job_row *failed = NULL;
+
+	FOR_EACH_ROW(job_row, job, jobs) {
+		if (!failed && reading_is(job->success, 0))
+			failed = job;
+	}
+	if (!failed && jobs.count)
+		return false;
+	buffer_printf(reason, "the %s collector could not run", collector);
+	if (failed && failed->device[0])
+		buffer_printf(reason, " on %s", failed->device);
+	if (missing)
+		buffer_printf(reason, ": %s", missing->message);
+	else if (failed)
+		buffer_printf(reason, ": %s", failed->problem);
+	else if (snapshot_view(snapshot, &origin_table).count)
+		buffer_puts(reason, ": the report has nothing of it");
+	return true;
+}
+
+/* The ports count as asked for unless they were turned off. */
+static bool was_asked_for(const struct snapshot *snapshot, size_t collector)
+{
+	const char *name = collectors[collector]->name;
+
+	if (snapshot_select(snapshot, &request_table, name).count)
+		return true;
+	if ((int)collector == collector_of_table(&port_table) &&
+	    snapshot_select(snapshot, &job_table, name).count)
+		return true;
+
+	/* A report knows only the flags that it was made with. */
+	return snapshot_view(snapshot, &origin_table).count &&
+	       (snapshot_config(snapshot)->asked_for & collector_bit(collector));
+}
+
+bool verdict_has_gaps(const struct snapshot *snapshot, struct buffer *reason)
+{
+	for (size_t i = 0; i < n_collectors; i++) {
+		if (was_asked_for(snapshot, i) &&
+		    explain_failure(snapshot, collectors[i]->name, reason))
+			return true;
+	}
+	return false;
+}
+
+static void add_port_count(const struct snapshot *snapshot, struct buffer *reason)
 {
 	size_t ports = 0, active = 0;
 
+	FOR_EACH_ROW(port_row, port, snapshot_view(snapshot, &port_table)) {
+		if (port_row_is_auxiliary(port))
+			continue;
+		ports++;
+		if (port_row_is_active(port))
+			active++;
+	}
+	if (ports)
+		buffer_printf(reason, "; %zu of %zu %s active", active, ports,
+			      ports == 1 ? "port" : "ports");
+}
+
+bool only_queried_managers(const struct snapshot *snapshot)
+{
+	const struct census_row *census = view_first(snapshot_view(snapshot, &census_table));
+
+	return census && text_equal(census->method, sm_method_names[SM_QUERY]);
+}
+
+static enum verdict judge_without_faults(const struct snapshot *snapshot, size_t n_info,
+					 struct buffer *reason)
+{
+	const struct host_row *host = view_first(snapshot_view(snapshot, &host_table));
+
 	if (!saw_anything(snapshot)) {
-		const struct host_row *host = view_first(snapshot_view(snapshot, &host_table));
+		struct buffer cause = { 0 };
 
 		buffer_puts(reason, "nothing could be checked");
 		if (host && reading_is(host->devices, 0))
 			buffer_puts(reason, ": there is no RDMA device. If there should be, see "
 					    "whether its driver is loaded (`lspci -k`).");
+		else if (verdict_has_gaps(snapshot, &cause))
+			buffer_printf(reason, ": %s", buffer_string(&cause));
+		buffer_free(&cause);
 		return VERDICT_UNKNOWN;
 	}
-	FOR_EACH_ROW(port_row, port, snapshot_view(snapshot, &port_table)) {
-		ports += !port_row_is_auxiliary(port);
-		active += !port_row_is_auxiliary(port) && port_row_is_active(port);
-	}
+	if (verdict_has_gaps(snapshot, reason))
+		return VERDICT_UNKNOWN;
 	buffer_puts(reason, "no fault found");
-	if (ports)
-		buffer_printf(reason, "; %zu of %zu %s active", active, ports,
-			      ports == 1 ? "port" : "ports");
+	add_port_count(snapshot, reason);
+	if (n_info)
+		buffer_printf(reason, "; %zu info %s", n_info,
+			      n_info == 1 ? "finding" : "findings");
+	if (only_queried_managers(snapshot))
+		buffer_puts(reason,
+			    "; seeing a rogue subnet manager takes --collector.sm.method=walk");
 	return VERDICT_OK;
 }
 
 enum verdict verdict_of(const struct snapshot *snapshot, struct view findings,
 			struct buffer *reason)
 {
-	const struct finding_row *worst = findings.count ? findings.rows[0] : NULL;
-	size_t faults = 0;
+	const struct finding_row *worst = view_first(findings);
+	size_t faults = 0, n_info;
 
-	FOR_EACH_ROW(finding_row, finding, findings)
-		faults += finding->severity > SEVERITY_INFO;
+	FOR_EACH_ROW(finding_row, finding, findings) {
+		if (finding->severity > SEVERITY_INFO)
+			faults++;
+	}
+	n_info = findings.count - faults;
 	if (!worst || !faults)
-		return judge_without_findings(snapshot, reason);
+		return judge_without_faults(snapshot, n_info, reason);
 	buffer_printf(reason, "%s: %s", worst->check, worst->summary);
-	if (faults > 1)
+	if (faults > 1 && n_info)
+		buffer_printf(reason, " (and %zu more, and %zu info)", faults - 1, n_info);
+	else if (faults > 1)
 		buffer_printf(reason, " (and %zu more)", faults - 1);
+	else if (n_info)
+		buffer_printf(reason, " (and %zu info)", n_info);
 	return (enum verdict)worst->severity;
 }

@@ -18,4 +18,10 @@ extern const char *const verdict_names[];
 enum verdict verdict_of(const struct snapshot *snapshot, struct view findings,
 			struct buffer *reason);
 
+/* Whether a collector that was asked for could not run. If so, appends why. */
+bool verdict_has_gaps(const struct snapshot *snapshot, struct buffer *reason);
+
+/* Whether subnet managers were counted by the method that can miss a rogue. */
+bool only_queried_managers(const struct snapshot *snapshot);
+
 #endif

@@ -6,7 +6,6 @@
 #include "config.h"
 #include "text.h"
 
-#define LONGEST_DURATION (24 * HOUR * 365)
 #define MAX_SHARDS 4096
 
 static const struct {
@@ -98,6 +97,17 @@ const char *set_duration(const struct flag *flag, void *duration, const char *te
 	if (total < (double)MILLISECOND || total > (double)LONGEST_DURATION)
 		return expected;
 	*(int64_t *)duration = (int64_t)(total + 0.5);
+	return NULL;
+}
+
+const char *set_pause(const struct flag *flag, void *duration, const char *text)
+{
+	if (text_equal(text, "0") || text_equal(text, "0s") || text_equal(text, "0ms")) {
+		*(int64_t *)duration = 0;
+		return NULL;
+	}
+	if (set_duration(flag, duration, text))
+		return "0s, or a duration such as 500ms, 30s or 5m";
 	return NULL;
 }
 

@@ -32,10 +32,13 @@ const struct flag flags[] = {
 	  .help = "Read only devices whose name matches this unanchored POSIX extended "
 		  "expression." },
 	{ "device.exclude", "REGEX", set_pattern, AT(config.device_exclude),
-	  .stage = STAGE_COLLECTING, .help = "Never read devices whose name matches." },
+	  .stage = STAGE_COLLECTING,
+	  .help = "Never read devices whose name matches, nor report a card without a device whose "
+		  "PCI address does." },
 	{ "device.management", "REGEX", set_pattern, AT(config.device_management),
 	  .stage = STAGE_COLLECTING,
-	  .help = "Devices that manage NVLink switches. Root can tell them without this flag." },
+	  .help = "Devices that manage NVLink switches. Those of HGX B200 and B300 are known "
+		  "without this flag, and root can tell others." },
 	{ "subnet", "NAME=DEVICE_REGEX", add_subnet, AT(config.subnets), .stage = STAGE_COLLECTING,
 	  .help = "Name the fabric that those devices are on, for the subnet label. Repeatable." },
 	{ "collector.disable-defaults", NULL, set_switch, AT(disable_defaults),
@@ -105,6 +108,18 @@ const struct flag flags[] = {
 	  .choices = (const char *const[]){ "warning", "critical", NULL }, ONLY(COMMAND_DOCTOR),
 	  .help = "The exit status is 0 if healthy, 1 for a warning, 2 if critical and 3 if "
 		  "nothing could be checked. With critical, a warning gives 0." },
+	{ "exit-codes", "nagios|node-problem-detector", set_choice, AT(exit_codes), "nagios",
+	  .choices = (const char *const[]){ "nagios", "node-problem-detector", NULL },
+	  ONLY(COMMAND_DOCTOR),
+	  .help = "With node-problem-detector the status is 0 if healthy, 1 at --fail-on or worse, "
+		  "and 2 if it could not be checked." },
+	{ "window", "DURATION", set_pause, AT(config.window), "1s",
+	  BOTH(COMMAND_DOCTOR, COMMAND_REPORT), .stage = STAGE_COLLECTING,
+	  .help = "The time between the two looks that tell whether errors are rising. 0s looks "
+		  "once." },
+	{ "verbose", NULL, set_switch, AT(verbose), ONLY(COMMAND_DOCTOR),
+	  .help = "Also print the skipped checks, the evidence and advice of info findings, and "
+		  "every table and port." },
 	{ "anonymize", NULL, set_switch, AT(anonymize), ONLY(COMMAND_REPORT), .stage = STAGE_OUTPUT,
 	  .help = "Replace host names, node descriptions, GUIDs, addresses, commands, jobs and "
 		  "paths with stand-ins. The verdict stays the same." },

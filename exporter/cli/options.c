@@ -189,6 +189,26 @@ static bool is_enabled(const struct options *options, size_t index)
 	return collectors[index]->by_default || options->from;
 }
 
+static void ask_for(struct options *options, const char *name, bool asked)
+{
+	int index = collector_find(name);
+	const struct collector_options *collector = &options->collectors[index];
+	bool turned_off = collector->named || options->disable_defaults;
+
+	if (asked && (collector->enabled || !turned_off))
+		options->config.asked_for |= collector_bit(index);
+}
+
+static void note_asked_for(struct options *options)
+{
+	const struct config *config = &options->config;
+
+	for (size_t i = 0; i < n_collectors; i++)
+		ask_for(options, collectors[i]->name, options->collectors[i].named);
+	ask_for(options, "sm", config->expected_sm_guids.length || config->sm_method == SM_WALK);
+	ask_for(options, "peer", config->peers.length);
+}
+
 /* Defaults that depend on other flags. */
 static void settle(struct options *options)
 {
@@ -200,6 +220,7 @@ static void settle(struct options *options)
 	config->workloads = config->export_workloads || config->diagnosing;
 	for (size_t i = 0; i < n_collectors; i++)
 		options->collectors[i].enabled = is_enabled(options, i);
+	note_asked_for(options);
 	if (config->sm_method == UNSET)
 		config->sm_method = options->collectors[fabric].enabled ? SM_WALK : SM_QUERY;
 	if (!config->task_threshold)

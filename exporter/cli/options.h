@@ -15,6 +15,11 @@ enum command {
 
 #define COMMAND_BIT(command) (1U << (command))
 
+enum exit_codes {
+	EXIT_CODES_NAGIOS,
+	EXIT_CODES_NODE_PROBLEM_DETECTOR,
+};
+
 struct collector_options {
 	bool enabled;
 	bool named; /* a flag has turned it on or off */
@@ -44,6 +49,8 @@ struct options {
 	const char *output;
 	bool anonymize;
 	int fail_on_critical;
+	int exit_codes; /* enum exit_codes */
+	bool verbose;
 };
 
 /*

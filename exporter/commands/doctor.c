@@ -16,27 +16,48 @@ static bool wants_colour(void)
 	       !(terminal && text_equal(terminal, "dumb"));
 }
 
+#define DETECTOR_OK 0
+#define DETECTOR_PROBLEM 1
+#define DETECTOR_UNKNOWN 2
+
+/* A warning that does not count must not hide that something was not looked at. */
+static int exit_status(const struct options *options, const struct snapshot *snapshot,
+		       enum verdict verdict)
+{
+	struct buffer unused = { 0 };
+
+	if (verdict == VERDICT_WARNING && options->fail_on_critical)
+		verdict = verdict_has_gaps(snapshot, &unused) ? VERDICT_UNKNOWN : VERDICT_OK;
+	buffer_free(&unused);
+	if (options->exit_codes == EXIT_CODES_NAGIOS)
+		return verdict;
+	if (verdict == VERDICT_OK)
+		return DETECTOR_OK;
+	return verdict == VERDICT_UNKNOWN ? DETECTOR_UNKNOWN : DETECTOR_PROBLEM;
+}
+
 int doctor_main(const struct options *options, const struct report *source)
 {
 	struct buffer out = { 0 }, storage = { 0 }, reason = { 0 };
 	struct snapshot *snapshot;
 	struct view findings;
-	enum verdict verdict;
-	int error;
+	int status, error;
 
 	/* The diagnosis says all that the log would, and its first line must be the first. */
 	if (options->log_level != LOG_DEBUG)
 		log_configure(LOG_ERROR, options->log_format);
 	snapshot = source_snapshot(options, source);
 	if (!snapshot)
-		return VERDICT_UNKNOWN;
+		return exit_status(options, NULL, VERDICT_UNKNOWN);
 	checks_run(snapshot);
 	findings = findings_worst_first(snapshot, &storage);
-	verdict = verdict_of(snapshot, findings, &reason);
+	status = exit_status(options, snapshot, verdict_of(snapshot, findings, &reason));
 	if (options->json)
 		diagnosis_as_json(&out, snapshot, findings);
 	else
-		diagnosis_as_text(&out, snapshot, findings, wants_colour());
+		diagnosis_as_text(&out, snapshot, findings,
+				  (struct text_options){ .colour = wants_colour(),
+							 .verbose = options->verbose });
 	error = buffer_write(&out, STDOUT_FILENO);
 	if (error && error != -EPIPE)
 		log_plainly("cannot write the output: %s", strerror(-error));
@@ -45,7 +66,5 @@ int doctor_main(const struct options *options, const struct report *source)
 	buffer_free(&storage);
 	buffer_free(&reason);
 	snapshot_free(snapshot);
-	if (verdict == VERDICT_WARNING && options->fail_on_critical)
-		return VERDICT_OK;
-	return verdict;
+	return status;
 }

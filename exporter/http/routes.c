@@ -58,7 +58,8 @@ static enum MHD_Result say(struct site *site, struct client *client, unsigned in
 	return respond(site, client, status, "text/plain; charset=utf-8", copy_of(text));
 }
 
-static struct snapshot *judged_snapshot(struct site *site, const struct client *client)
+static struct snapshot *judged_snapshot(struct site *site, const struct client *client,
+					void (*judge)(struct snapshot *snapshot))
 {
 	struct snapshot *snapshot;
 
@@ -67,16 +68,16 @@ static struct snapshot *judged_snapshot(struct site *site, const struct client *
 					   client->demand.collectors);
 	else
 		snapshot = runtime_snapshot(site->runtime, &client->demand);
-	checks_run(snapshot);
+	judge(snapshot);
 	return snapshot;
 }
 
 static enum MHD_Result send_metrics(struct site *site, struct client *client)
 {
 	bool gzip = accepts_gzip(header(client, MHD_HTTP_HEADER_ACCEPT_ENCODING));
-	struct MHD_Response *response =
-		body_response(&site->cache, &site->catalog, judged_snapshot(site, client), gzip,
-			      &client->progressed_at);
+	struct MHD_Response *response = body_response(
+		&site->cache, &site->catalog, judged_snapshot(site, client, checks_run_for_labels),
+		gzip, &client->progressed_at);
 
 	if (response && gzip)
 		MHD_add_response_header(response, MHD_HTTP_HEADER_CONTENT_ENCODING, "gzip");
@@ -87,7 +88,7 @@ static enum MHD_Result send_metrics(struct site *site, struct client *client)
 
 static enum MHD_Result send_page(struct site *site, struct client *client)
 {
-	struct snapshot *snapshot = judged_snapshot(site, client);
+	struct snapshot *snapshot = judged_snapshot(site, client, checks_run);
 	struct MHD_Response *response;
 	struct buffer page = { 0 };
 

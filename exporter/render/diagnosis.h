@@ -4,8 +4,13 @@
 
 #include "checks/verdict.h"
 
+struct text_options {
+	bool colour;
+	bool verbose;
+};
+
 void diagnosis_as_text(struct buffer *out, const struct snapshot *snapshot, struct view findings,
-		       bool colour);
+		       struct text_options options);
 void diagnosis_as_json(struct buffer *out, const struct snapshot *snapshot, struct view findings);
 
 #endif

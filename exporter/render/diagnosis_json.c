@@ -10,6 +10,7 @@ static void json_member(struct buffer *out, const char *before, const char *key,
 void diagnosis_as_json(struct buffer *out, const struct snapshot *snapshot, struct view findings)
 {
 	const char *opening = "\n  {";
+	struct buffer reason = { 0 };
 
 	buffer_puts(out, "{\"findings\": [");
 	FOR_EACH_ROW(finding_row, finding, findings) {
@@ -37,5 +38,9 @@ void diagnosis_as_json(struct buffer *out, const struct snapshot *snapshot, stru
 		buffer_putc(out, '}');
 		opening = ",\n  {";
 	}
-	buffer_puts(out, "\n]}\n");
+	json_member(out, "\n], ", "verdict",
+		    verdict_names[verdict_of(snapshot, findings, &reason)]);
+	json_member(out, ", ", "reason", buffer_string(&reason));
+	buffer_puts(out, "}\n");
+	buffer_free(&reason);
 }

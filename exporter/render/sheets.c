@@ -4,6 +4,7 @@
 
 #include "checks/cables.h"
 #include "checks/ports.h"
+#include "rows/address.h"
 #include "rows/connection.h"
 #include "rows/resource.h"
 #include "rows/sm.h"
@@ -13,6 +14,7 @@
 
 #define MOST_CABLES 10
 #define MOST_OWNERS 10
+#define MOST_FUNCTIONS 8
 #define NOTHING "-"
 
 static void end_cell(struct sheet *sheet)
@@ -73,23 +75,90 @@ static void rate_cell(struct sheet *sheet, const struct link *link)
 		cell(sheet, NOTHING);
 }
 
+/* Takes out each column that has nothing in any row. */
+static void drop_empty_columns(struct sheet *sheet)
+{
+	bool used[MAX_SHEET_COLUMNS] = { false };
+	struct sheet kept = *sheet;
+	const char *text = sheet->cells.data;
+
+	for (size_t i = 0; i < sheet->n_cells; i++, text += strlen(text) + 1) {
+		if (i >= sheet->n_columns && !text_equal(text, NOTHING))
+			used[i % sheet->n_columns] = true;
+	}
+	kept.cells = (struct buffer){ 0 };
+	kept.n_cells = kept.n_columns = 0;
+	text = sheet->cells.data;
+	for (size_t i = 0; i < sheet->n_cells; i++, text += strlen(text) + 1) {
+		if (!used[i % sheet->n_columns])
+			continue;
+		cell(&kept, "%s", text);
+		if (i < sheet->n_columns)
+			kept.n_columns++;
+	}
+	buffer_free(&sheet->cells);
+	*sheet = kept;
+}
+
+static void pkeys_cell(struct sheet *sheet, struct view pkeys)
+{
+	struct buffer text = { 0 };
+
+	FOR_EACH_ROW(pkey_row, row, pkeys)
+		buffer_printf(&text, "%s%s", text.length ? " " : "", row->pkey);
+	cell(sheet, "%s", buffer_string(&text));
+	buffer_free(&text);
+}
+
+static void add_port(struct sheet *sheet, const struct snapshot *snapshot,
+		     const struct port_row *port)
+{
+	const struct gid_table_row *gids = view_first(
+		snapshot_select_port(snapshot, &gid_table_table, port->device, port->port));
+	struct netdev_row like = { .port = port->port };
+	const struct reading absent = { 0 };
+	const struct netdev_row *netdev;
+
+	TEXT_COPY(like.device, port->device);
+	TEXT_COPY(like.netdev, port->netdev);
+	netdev = snapshot_find(snapshot, &netdev_table, &like);
+
+	port_cell(sheet, port->device, port->port);
+	if (port->function == FUNCTION_PHYSICAL && !port->is_switchdev_uplink)
+		cell(sheet, "%s", link_layer_names[port->link_layer]);
+	else
+		cell(sheet, "%s (%s)", link_layer_names[port->link_layer], role_name(port));
+	cell(sheet, "%s", port_state_name(port->link.state));
+	cell(sheet, "%s", physical_state_name(port->link.physical_state));
+	rate_cell(sheet, &port->link);
+	number_cell(sheet, port->lid);
+	number_cell(sheet, port->sm_lid);
+	cell(sheet, "%s", port->netdev);
+	number_cell(sheet, netdev ? netdev->mtu : absent);
+	number_cell(sheet, gids ? gids->index : absent);
+	pkeys_cell(sheet, snapshot_select_port(snapshot, &pkey_table, port->device, port->port));
+}
+
+/* A card can have hundreds of these. */
+static bool is_one_of_many(const struct port_row *port)
+{
+	return port->parent[0] || port->function == FUNCTION_REPRESENTOR;
+}
+
 void sheet_of_ports(struct sheet *sheet, const struct snapshot *snapshot)
 {
-	begin(sheet, "Ports", "Port|Link layer|State|Physical|Rate|LID|SM LID|Interface");
+	size_t many = 0;
+
+	begin(sheet, "Ports",
+	      "Port|Link layer|State|Physical|Rate|LID|SM LID|Interface|MTU|GID index|Partition "
+	      "keys");
 	FOR_EACH_ROW(port_row, port, snapshot_view(snapshot, &port_table)) {
-		port_cell(sheet, port->device, port->port);
-		if (port->function == FUNCTION_PHYSICAL)
-			cell(sheet, "%s", link_layer_names[port->link_layer]);
+		if (sheet->is_brief && is_one_of_many(port) && ++many > MOST_FUNCTIONS)
+			sheet->n_left_out++;
 		else
-			cell(sheet, "%s (%s)", link_layer_names[port->link_layer],
-			     function_names[port->function]);
-		cell(sheet, "%s", port_state_name(port->link.state));
-		cell(sheet, "%s", physical_state_name(port->link.physical_state));
-		rate_cell(sheet, &port->link);
-		number_cell(sheet, port->lid);
-		number_cell(sheet, port->sm_lid);
-		cell(sheet, "%s", port->netdev);
+			add_port(sheet, snapshot, port);
 	}
+	drop_empty_columns(sheet);
 }
 
 /* Eight adapters on one subnet see the same managers. */
@@ -223,7 +292,7 @@ static void add_collector(struct sheet *sheet, const struct snapshot *snapshot, 
 	FOR_EACH_ROW(job_row, job, jobs) {
 		good += job->success.value;
 		microseconds += job->duration.value;
-		if (!failed && !job->success.value)
+		if (!failed && reading_is(job->success, 0))
 			failed = job;
 	}
 	cell(sheet, "%s", name);

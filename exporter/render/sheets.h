@@ -4,9 +4,11 @@
 
 #include "snapshot/snapshot.h"
 
-#define MAX_SHEET_COLUMNS 8
+#define MAX_SHEET_COLUMNS 12
 
 struct sheet {
+	bool is_brief; /* the caller sets it, to have rows that say little left out */
+	size_t n_left_out;
 	const char *title;
 	size_t n_columns;
 	size_t n_cells;	     /* the headings are the first row */
@@ -18,7 +20,7 @@ static inline bool sheet_is_empty(const struct sheet *sheet)
 	return sheet->n_cells <= sheet->n_columns;
 }
 
-/* Each fills a zeroed sheet. The caller frees its cells. */
+/* Each fills an empty sheet. The caller frees its cells. */
 typedef void (*sheet_builder)(struct sheet *sheet, const struct snapshot *snapshot);
 
 void sheet_of_ports(struct sheet *sheet, const struct snapshot *snapshot);

@@ -20,13 +20,14 @@ static void add_job(struct rows *rows, const struct job_list *list, const struct
 	bool fresh = job_list_is_fresh(list, job, moment->first_round, moment->now);
 	struct job_row *row;
 
-	/* A timer job that has not finished its first run has neither succeeded nor failed. */
-	if (job->status == JOB_NEW && list->settings.interval)
-		return;
 	row = rows_add(rows, &job_table);
 	TEXT_COPY(row->collector, list->collector->name);
 	TEXT_COPY(row->device, job->target.device);
 	row->port = job->target.port;
+
+	/* A timer job that has not finished its first run has neither succeeded nor failed. */
+	if (job->status == JOB_NEW && list->settings.interval)
+		return;
 	row->success = reading_of(fresh && job->status == JOB_OK);
 	row->answered = fresh;
 	row->hung = job->status == JOB_HUNG;
@@ -37,6 +38,15 @@ static void add_job(struct rows *rows, const struct job_list *list, const struct
 	if (job->succeeded_at)
 		row->last_success = reading_of((moment->wall - (moment->now - job->succeeded_at)) /
 					       MILLISECOND);
+}
+
+static void add_blind_spot(struct rows *rows, const struct job_list *list, enum blind_spot reason)
+{
+	struct blind_spot_row *row = rows_add(rows, &blind_spot_table);
+
+	TEXT_COPY(row->collector, list->collector->name);
+	row->reason = reason;
+	row->blind = reading_of(1);
 }
 
 static void add_outcome(struct rows *rows, const struct job_list *list, const struct job *job)
@@ -50,6 +60,10 @@ static void add_outcome(struct rows *rows, const struct job_list *list, const st
 		TEXT_COPY(row->reason, outcome->unavailable);
 		TEXT_COPY(row->message, outcome->message);
 		row->unavailable = reading_of(1);
+	}
+	for (uint8_t reason = BLIND_UNKNOWN + 1; reason < N_BLIND_SPOTS; reason++) {
+		if (outcome->blind_spots & 1U << reason)
+			add_blind_spot(rows, list, reason);
 	}
 	if (outcome->truncated) {
 		struct truncation_row *row = rows_add(rows, &truncation_table);
@@ -92,9 +106,15 @@ void health_add_collector(struct rows *rows, const struct job_list *list,
 	}
 }
 
-void health_add_subnets(struct rows *rows, const struct job_list *list, const struct config *config)
+void health_add_settings(struct rows *rows, const struct job_list *list,
+			 const struct config *config)
 {
-	for (size_t i = 0; i < list->n_jobs; i++) {
+	if (config->asked_for & collector_bit(collector_find(list->collector->name))) {
+		struct request_row *request = rows_add(rows, &request_table);
+
+		TEXT_COPY(request->collector, list->collector->name);
+	}
+	for (size_t i = 0; config->subnets.length && i < list->n_jobs; i++) {
 		const char *device = list->jobs[i].target.device;
 		const char *subnet = config_subnet(config, device);
 		struct subnet_row *row;
@@ -107,13 +127,16 @@ void health_add_subnets(struct rows *rows, const struct job_list *list, const st
 	}
 }
 
-void health_add_process(struct rows *rows, const struct usage *usage, int64_t started_at)
+void health_add_process(struct rows *rows, const struct config *config, const struct usage *usage,
+			int64_t started_at)
 {
 	struct process_row *row = rows_add(rows, &process_table);
 
 	TEXT_COPY(row->version, VERSION);
 	TEXT_COPY(row->revision, REVISION);
 	row->info = reading_of(1);
+	if (config->diagnosing)
+		row->window = reading_of(config->window / MILLISECOND);
 	if (!usage)
 		return;
 	row->cpu = reading_of(usage->cpu / MICROSECOND);

@@ -14,11 +14,12 @@ struct moment {
 void health_add_collector(struct rows *rows, const struct job_list *list,
 			  const struct moment *moment);
 
-/* Adds the subnet of each of the collector's devices. */
-void health_add_subnets(struct rows *rows, const struct job_list *list,
-			const struct config *config);
+/* Adds what the flags say of the collector: its devices' subnets, and that it was asked for. */
+void health_add_settings(struct rows *rows, const struct job_list *list,
+			 const struct config *config);
 
 /* Without `usage`, only the build is described. */
-void health_add_process(struct rows *rows, const struct usage *usage, int64_t started_at);
+void health_add_process(struct rows *rows, const struct config *config, const struct usage *usage,
+			int64_t started_at);
 
 #endif

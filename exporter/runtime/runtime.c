@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "log.h"
+#include "rows/port.h"
 #include "runtime/health.h"
 
 int runtime_init(struct runtime *runtime, const struct options *options)
@@ -28,6 +29,7 @@ int runtime_init(struct runtime *runtime, const struct options *options)
 	if (runtime->signals < 0)
 		return -errno;
 	runtime->pool = pool_new(options);
+	runtime->history = history_new();
 	poller_reset(&runtime->poller);
 	return 0;
 }
@@ -35,6 +37,7 @@ int runtime_init(struct runtime *runtime, const struct options *options)
 void runtime_release(struct runtime *runtime)
 {
 	pool_free(runtime->pool);
+	history_free(runtime->history);
 	close(runtime->signals);
 	buffer_free(&runtime->poller.fds);
 }
@@ -93,7 +96,18 @@ static void add_job_list(struct snapshot *snapshot, const struct job_list *list,
 			result_add_to(job->result, snapshot);
 	}
 	health_add_collector(snapshot_own_rows(snapshot), list, moment);
-	health_add_subnets(snapshot_own_rows(snapshot), list, snapshot_config(snapshot));
+	health_add_settings(snapshot_own_rows(snapshot), list, snapshot_config(snapshot));
+}
+
+/* When the collector's latest job gave its result. */
+static int64_t last_result_at(const struct runtime *runtime, size_t collector)
+{
+	const struct job_list *list = scheduler_job_list(pool_scheduler(runtime->pool), collector);
+	int64_t time = list->listing.result_at;
+
+	for (size_t i = 0; i < list->n_jobs; i++)
+		time = latest(time, list->jobs[i].result_at);
+	return time;
 }
 
 struct snapshot *runtime_snapshot(struct runtime *runtime, const struct demand *demand)
@@ -110,10 +124,65 @@ struct snapshot *runtime_snapshot(struct runtime *runtime, const struct demand *
 	}
 
 	/* In a textfile these would collide with node_exporter's own. */
-	health_add_process(snapshot_own_rows(snapshot),
+	health_add_process(snapshot_own_rows(snapshot), &options->config,
 			   options->command == COMMAND_SERVE ? &usage : NULL, runtime->started_at);
 	snapshot_seal(snapshot);
+	history_update(runtime->history, snapshot,
+		       last_result_at(runtime, collector_of_table(&port_table)));
 	return snapshot;
+}
+
+static void wait_for_results(struct runtime *runtime, const struct demand *demand)
+{
+	while (!runtime->stop_signal && !runtime_ready(runtime, demand)) {
+		poller_reset(&runtime->poller);
+		runtime_wait(runtime);
+	}
+}
+
+static void wait_until(struct runtime *runtime, int64_t time)
+{
+	while (!runtime->stop_signal && clock_now() < time) {
+		poller_reset(&runtime->poller);
+		poller_wake_at(&runtime->poller, time);
+		runtime_wait(runtime);
+	}
+}
+
+static bool wants_second_look(const struct runtime *runtime, size_t collector)
+{
+	const struct job_list *list = scheduler_job_list(pool_scheduler(runtime->pool), collector);
+
+	for (size_t i = 0; i < list->n_jobs; i++) {
+		if (list->jobs[i].result && list->jobs[i].result->reply.outcome.look_again)
+			return true;
+	}
+	return false;
+}
+
+/* All devices share one wait, and time that other collectors have taken counts toward it. */
+static void look_again(struct runtime *runtime, const struct demand *first)
+{
+	int64_t first_look_at = 0;
+	struct demand second;
+	uint32_t wanted = 0;
+
+	for (size_t i = 0; i < n_collectors; i++) {
+		if (wants_second_look(runtime, i)) {
+			wanted |= collector_bit(i);
+			first_look_at = latest(first_look_at, last_result_at(runtime, i));
+		}
+	}
+	if (!wanted)
+		return;
+
+	/* Taking a snapshot is what shows the first look to the history. */
+	snapshot_free(runtime_snapshot(runtime, first));
+	wait_until(runtime, first_look_at + runtime->options->config.window);
+	if (runtime->stop_signal)
+		return;
+	second = runtime_demand(runtime, wanted);
+	wait_for_results(runtime, &second);
 }
 
 struct snapshot *runtime_run_once(const struct options *options)
@@ -128,10 +197,9 @@ struct snapshot *runtime_run_once(const struct options *options)
 		return NULL;
 	}
 	demand = runtime_demand(&runtime, options_enabled(options));
-	while (!runtime.stop_signal && !runtime_ready(&runtime, &demand)) {
-		poller_reset(&runtime.poller);
-		runtime_wait(&runtime);
-	}
+	wait_for_results(&runtime, &demand);
+	if (options->config.diagnosing && options->config.window && !runtime.stop_signal)
+		look_again(&runtime, &demand);
 	if (runtime.stop_signal)
 		log_plainly("interrupted");
 	else

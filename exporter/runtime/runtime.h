@@ -3,11 +3,12 @@
 #define RUNTIME_RUNTIME_H
 
 #include "runtime/pool.h"
-#include "snapshot/snapshot.h"
+#include "snapshot/history.h"
 
 struct runtime {
 	const struct options *options;
 	struct pool *pool;
+	struct history *history;
 	struct poller poller; /* add to it between turns */
 	int signals;
 	int64_t started_at; /* on the wall clock */
@@ -31,10 +32,13 @@ void runtime_wait(struct runtime *runtime);
 struct demand runtime_demand(struct runtime *runtime, uint32_t wanted);
 bool runtime_ready(const struct runtime *runtime, const struct demand *demand);
 
-/* What there is for the demand now, with the exporter's health. */
+/* What there is for the demand now, with the exporter's health and the history. */
 struct snapshot *runtime_snapshot(struct runtime *runtime, const struct demand *demand);
 
-/* Runs every enabled collector once. Returns NULL, having said why, if it could not. */
+/*
+ * Runs every enabled collector once, and a --window later those that ask for a second look.
+ * Returns NULL, having said why, if it could not.
+ */
 struct snapshot *runtime_run_once(const struct options *options);
 
 #endif

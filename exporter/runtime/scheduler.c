@@ -112,6 +112,10 @@ struct scheduler *scheduler_new(const struct options *options, const struct sche
 		list->settings = options->collectors[i];
 		list->listing.target.port = NO_PORT;
 		list->due_at = NEVER;
+
+		/* A single run has no next result to wait for, however long it takes. */
+		if (list->settings.interval && s->once)
+			list->settings.interval = LONGEST_DURATION;
 		if (list->settings.interval && !s->once)
 			list->due_at = now;
 

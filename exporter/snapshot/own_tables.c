@@ -94,6 +94,75 @@ const struct table unavailable_table = {
 	.groups = { { unavailable_columns } },
 };
 
+static const struct label request_keys[] = {
+	{ COLLECTOR_LABEL(request_row) },
+	{ 0 },
+};
+
+const struct table request_table = {
+	.name = "requests",
+	.help = "The collectors that a flag asked for. If one could not run, the verdict is not "
+		"OK.",
+	.row_size = sizeof(struct request_row),
+	.keys = request_keys,
+};
+
+static const char *const blind_spot_names[] = {
+	[BLIND_UNKNOWN] = "",
+	[BLIND_NO_PRIVILEGE] = "no_privilege",
+	[BLIND_PID_NAMESPACE] = "pid_namespace",
+	[BLIND_CGROUP_NAMESPACE] = "cgroup_namespace",
+	NULL,
+};
+
+static const struct label blind_spot_keys[] = {
+	{ COLLECTOR_LABEL(blind_spot_row) },
+	{ LABEL("reason", LABEL_ENUM, blind_spot_row, reason), .names = blind_spot_names,
+	  .help = "no_privilege, pid_namespace or cgroup_namespace." },
+	{ 0 },
+};
+
+static const struct column blind_spot_columns[] = {
+	{ GAUGE("blind_spot", blind_spot_row, blind),
+	  .help = "1 while a collector works but may miss things: stuck tasks for no_privilege, "
+		  "other containers' processes for pid_namespace, and cgroup limits for "
+		  "cgroup_namespace." },
+	{ 0 },
+};
+
+const struct table blind_spot_table = {
+	.name = "blind_spots",
+	.help = "What collectors that work still cannot see.",
+	.prefix = "rdma_exporter_collector_",
+	.row_size = sizeof(struct blind_spot_row),
+	.keys = blind_spot_keys,
+	.groups = { { blind_spot_columns } },
+};
+
+static const struct label rise_keys[] = {
+	{ DEVICE_LABEL(rise_row) },
+	{ PORT_LABEL(rise_row) },
+	{ LABEL("counter", LABEL_TEXT, rise_row, counter), .privacy = PUBLIC,
+	  .help = "The field of the ports table that rose." },
+	{ 0 },
+};
+
+static const struct label rise_details[] = {
+	{ LABEL("amount", LABEL_NUMBER, rise_row, amount), .help = "By how much it rose." },
+	{ LABEL("milliseconds", LABEL_NUMBER, rise_row, milliseconds),
+	  .help = "For how long it was watched." },
+	{ 0 },
+};
+
+const struct table rise_table = {
+	.name = "rises",
+	.help = "The error counters of each port that rose while they were watched.",
+	.row_size = sizeof(struct rise_row),
+	.most_rows = 200000,
+	.keys = rise_keys,
+	.details = rise_details,
+};
+
 static const struct label read_error_keys[] = {
 	{ DEVICE_LABEL(read_error_row) },
 	{ 0 },
@@ -122,6 +191,12 @@ static const struct label build_labels[] = {
 	{ 0 },
 };
 
+static const struct label process_details[] = {
+	{ LABEL("window", LABEL_NUMBER, process_row, window),
+	  .help = "The --window between its two looks, in milliseconds." },
+	{ 0 },
+};
+
 static const struct column process_columns[] = {
 	{ GAUGE("rdma_exporter_build_info", process_row, info), .labels = build_labels,
 	  .help = "The exporter's version; always 1." },
@@ -140,6 +215,7 @@ const struct table process_table = {
 	.help = "One row, about the exporter itself.",
 	.prefix = "",
 	.row_size = sizeof(struct process_row),
+	.details = process_details,
 	.groups = { { process_columns } },
 };
 

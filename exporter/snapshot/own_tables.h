@@ -10,7 +10,8 @@ struct job_row {
 	char collector[WORD_SIZE];
 	char device[DEVICE_NAME_SIZE];
 	int32_t port;
-	struct reading success, duration, last_success;
+	struct reading success; /* absent while a timer's first run is under way */
+	struct reading duration, last_success;
 	uint8_t answered; /* if only to say that it failed */
 	uint8_t hung;
 	char problem[MESSAGE_SIZE];
@@ -38,12 +39,32 @@ struct process_row {
 	char version[32];
 	char revision[48];
 	struct reading info, cpu, resident, started;
+	struct reading window;
 } PACKED;
 
 /* What --subnet made of a device's name, so that no check needs the flag's expression. */
 struct subnet_row {
 	char device[DEVICE_NAME_SIZE];
 	char subnet[SUBNET_NAME_SIZE];
+} PACKED;
+
+/* A collector that a flag has asked for, so that the verdict cannot be OK without it. */
+struct request_row {
+	char collector[WORD_SIZE];
+} PACKED;
+
+struct blind_spot_row {
+	char collector[WORD_SIZE];
+	uint8_t reason; /* enum blind_spot */
+	struct reading blind;
+} PACKED;
+
+/* One of a port's counters that has risen lately, by the name of its member. */
+struct rise_row {
+	char device[DEVICE_NAME_SIZE];
+	int32_t port;
+	char counter[40];
+	struct reading amount, milliseconds;
 } PACKED;
 
 #define MAX_NODE_NAME_LENGTH 255
@@ -64,6 +85,7 @@ struct origin_row {
 } PACKED;
 
 extern const struct table job_table, truncation_table, unavailable_table, read_error_table,
-	process_table, subnet_table, node_name_table, origin_table;
+	process_table, request_table, blind_spot_table, rise_table, subnet_table, node_name_table,
+	origin_table;
 
 #endif

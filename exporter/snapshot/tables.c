@@ -9,8 +9,9 @@
 static void list_tables(const struct table **tables)
 {
 	static const struct table *const own[] = {
-		&job_table,	&truncation_table, &unavailable_table, &read_error_table,
-		&process_table, &subnet_table,	   &node_name_table,
+		&job_table,	   &truncation_table, &unavailable_table, &request_table,
+		&blind_spot_table, &read_error_table, &rise_table,	  &process_table,
+		&subnet_table,	   &node_name_table,
 	};
 	size_t count = 0;
 

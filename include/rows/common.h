@@ -6,6 +6,7 @@
 
 #define NODE_DESC_SIZE 65
 #define NETDEV_NAME_SIZE 16
+#define PCI_ADDRESS_SIZE 20
 #define WORD_SIZE 16
 
 /* Each takes the name of a row's struct, which has a member that is called like the label. */

@@ -27,4 +27,18 @@ struct qp_error_row {
 
 extern const struct table qp_error_table;
 
+struct memlock_row {
+	int32_t thread;
+	struct thread_owner owner;
+	struct reading limit;
+} PACKED;
+
+extern const struct table memlock_table;
+
+/* With less, even a program's queues may not fit. */
+static inline bool memlock_is_low(struct reading limit)
+{
+	return reading_known(limit) && limit.value < (1 << 20);
+}
+
 #endif

@@ -21,6 +21,10 @@ enum physical_state {
 	PHYSICAL_LINK_UP,
 };
 
+/* How far back a server looks for a rise. The alert rules look as far. */
+#define ERROR_WINDOW (5 * MINUTE)
+#define FLAP_WINDOW HOUR
+
 struct traffic {
 	struct reading received_bytes, transmitted_bytes;
 	struct reading received_packets, transmitted_packets;

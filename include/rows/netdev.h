@@ -18,7 +18,8 @@ extern const struct table netdev_table;
 struct port_netdev_row {
 	char device[DEVICE_NAME_SIZE];
 	int32_t port;
-	struct reading bond_members;
+	struct reading bond_members, bond_members_up;
+	char members_down[4 * NETDEV_NAME_SIZE];
 } PACKED;
 
 extern const struct table port_netdev_table;

@@ -26,13 +26,24 @@ extern const char *const function_names[], *const link_layer_names[];
 
 struct host_row {
 	struct reading devices;
+	struct reading memlock; /* doctor's own limit, if it has one that applications share */
 } PACKED;
 
 extern const struct table host_table;
 
+enum prerequisite_kind {
+	PREREQUISITE_UNKNOWN,
+	PREREQUISITE_MODULE,
+	PREREQUISITE_FILE,
+	PREREQUISITE_UVERBS,
+	PREREQUISITE_PEER_MEMORY,
+};
+
 /* A kernel module, or a device file, that RDMA programs need. */
 struct prerequisite_row {
 	char name[48];
+	char device[DEVICE_NAME_SIZE];
+	uint8_t kind; /* enum prerequisite_kind */
 	uint8_t missing;
 } PACKED;
 
@@ -46,7 +57,8 @@ struct device_row {
 	char board_id[96];
 	char hca_type[NODE_DESC_SIZE];
 	char driver[32];
-	char pci_address[20];
+	char pci_address[PCI_ADDRESS_SIZE];
+	char parent_pci_address[PCI_ADDRESS_SIZE];
 	uint8_t function; /* enum function */
 	struct reading info, node_guid;
 	struct reading pcie_width, pcie_max_width, pcie_speed, pcie_max_speed;
@@ -56,6 +68,27 @@ struct device_row {
 
 extern const struct table device_table;
 
+/* Loss and congestion, each as the sum of the driver's hw_counters of that meaning. */
+struct transport {
+	struct reading ack_timeout, retransmit, retries_exceeded, rnr_retries_exceeded;
+	struct reading sequence_error, out_of_sequence, icrc_error, out_of_buffer, discard;
+	struct reading remote_access_error, remote_invalid_request, local_length_error;
+	struct reading cnp_sent, cnp_handled, cnp_ignored, ecn_marked;
+	struct reading device_faults;
+};
+
+struct transport_source {
+	const char *name; /* as in struct hw_counter_row */
+	size_t offset;	  /* in struct transport */
+	const char *driver;
+};
+
+/* Each ends with an entry that is all zero. */
+extern const struct column transport_columns[];
+extern const struct transport_source transport_sources[];
+
+#define UNASSIGNED_LID 0xffff
+
 struct port_row {
 	char device[DEVICE_NAME_SIZE];
 	int32_t port;
@@ -63,14 +96,32 @@ struct port_row {
 	uint8_t link_layer; /* enum link_layer */
 	char netdev[NETDEV_NAME_SIZE];
 	uint8_t function; /* enum function */
-	struct reading info, node_guid, port_guid, lid, sm_lid, is_sm;
+	struct reading info, node_guid, port_guid, lid, sm_lid, is_sm, sm_disabled;
+	char parent[DEVICE_NAME_SIZE]; /* of a virtual function, if it is listed */
+	uint8_t is_switchdev_uplink;
+	struct reading auxiliary; /* for its series; checks ask port_row_is_auxiliary() */
 	struct link link;
+	struct transport transport;
 	/* `link` has the best source of each count. node_exporter's names go by directory. */
 	struct traffic counters, counters_ext;
 	struct reading lifespan;
 } PACKED;
 
 extern const struct table port_table;
+
+bool port_row_is_active(const struct port_row *port);
+
+/* Whether it is a physical, virtual or software port: one that can carry a job's traffic. */
+bool port_row_carries_jobs(const struct port_row *port);
+
+/* Whether it is a virtual function that is inactive, and has not been given a GUID or a LID. */
+bool port_row_is_unassigned(const struct port_row *port);
+
+/*
+ * Whether the port raises no alarm of its own: one that carries no jobs, a switchdev uplink, or a
+ * virtual function that is unassigned or whose parent is listed, and speaks for the cable.
+ */
+bool port_row_is_auxiliary(const struct port_row *port);
 
 /* One file of a hw_counters directory. */
 struct hw_counter_row {

@@ -12,4 +12,21 @@ struct resource_row {
 
 extern const struct table resource_table;
 
+enum verbs_fault {
+	VERBS_UNKNOWN,
+	VERBS_NO_PROVIDER,
+	VERBS_DENIED,
+	VERBS_REFUSED,
+};
+
+/* A device that the kernel offers, and that libibverbs cannot open where applications run. */
+struct verbs_row {
+	char device[DEVICE_NAME_SIZE];
+	uint8_t fault; /* enum verbs_fault */
+	char file[48];
+	char reason[64];
+} PACKED;
+
+extern const struct table verbs_table;
+
 #endif

@@ -5,9 +5,7 @@
 #include "rows/owner.h"
 
 struct tasks_row {
-	struct reading stuck;
-	uint8_t denied;	  /* some processes' open files cannot be seen */
-	uint8_t confined; /* this is not the host's PID namespace */
+	struct reading stuck, unidentified;
 } PACKED;
 
 extern const struct table tasks_table;

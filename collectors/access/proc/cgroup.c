@@ -225,3 +225,11 @@ struct thread_owner cgroup_owner(const struct config *config, uint32_t thread,
 	TEXT_COPY(owner.workload, workload.name);
 	return owner;
 }
+
+bool cgroups_are_hidden(const struct config *config)
+{
+	char first[CGROUP_TEXT_SIZE];
+
+	cgroup_read(config, 1, first);
+	return strstr(first, ":/..");
+}

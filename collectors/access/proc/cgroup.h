@@ -41,6 +41,9 @@ struct cgroup_limit {
 void cgroup_find_limits(const struct config *config, const char *text, const char *device,
 			struct cgroup_limit limits[N_CGROUP_RESOURCES]);
 
+/* Whether this is a cgroup namespace of its own, from which others' limits cannot be found. */
+bool cgroups_are_hidden(const struct config *config);
+
 /* One figure of rdma.max or rdma.current. Absent for "max". */
 struct reading cgroup_rdma_value(const char *file_text, const char *device, const char *resource);
 

@@ -4,7 +4,10 @@
 #include "text.h"
 
 #define STATE_FIELD 3
+#define FLAGS_FIELD 9
 #define START_TIME_FIELD 22
+
+#define PF_KTHREAD 0x00200000
 
 /* The lists of allowed CPUs and memory nodes come before the counts, and grow with the machine. */
 #define STATUS_SIZE 16384
@@ -13,24 +16,29 @@
 bool thread_parse_stat(const char *text, struct thread_stat *stat)
 {
 	const char *field = strrchr(text, ')');
+	uint64_t flags = 0;
 
 	if (!field || field[1] != ' ' || !field[2])
 		return false;
 	stat->state = field[2];
 	field++;
-	for (int number = STATE_FIELD; field && number < START_TIME_FIELD; number++)
+	for (int number = STATE_FIELD; field && number < START_TIME_FIELD; number++) {
+		if (number == FLAGS_FIELD)
+			text_scan(field + 1, 10, &flags);
 		field = strchr(field + 1, ' ');
+	}
+	stat->is_kernel_thread = flags & PF_KTHREAD;
 	return field && text_scan(field + 1, 10, &stat->started);
 }
 
-static bool find_number(const char *text, const char *key, uint64_t *value)
+bool thread_find_number(const char *text, const char *key, unsigned int base, uint64_t *value)
 {
 	const char *found = strstr(text, key);
 
 	if (!found)
 		return false;
 	found += strlen(key);
-	return text_scan(found + strspn(found, " \t"), 10, value);
+	return text_scan(found + strspn(found, " \t"), base, value);
 }
 
 /* The kernel escapes newlines in the name, so it cannot pose as another line. */
@@ -38,9 +46,9 @@ bool thread_parse_status(const char *text, struct thread_status *status)
 {
 	uint64_t process, voluntary, forced;
 
-	if (!text_starts(text, "Name:\t") || !find_number(text, "\nTgid:", &process) ||
-	    !find_number(text, "\nvoluntary_ctxt_switches:", &voluntary) ||
-	    !find_number(text, "\nnonvoluntary_ctxt_switches:", &forced))
+	if (!text_starts(text, "Name:\t") || !thread_find_number(text, "\nTgid:", 10, &process) ||
+	    !thread_find_number(text, "\nvoluntary_ctxt_switches:", 10, &voluntary) ||
+	    !thread_find_number(text, "\nnonvoluntary_ctxt_switches:", 10, &forced))
 		return false;
 	text += strlen("Name:\t");
 	TEXT_FORMAT(status->name, "%.*s", (int)strcspn(text, "\n"), text);

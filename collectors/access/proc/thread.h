@@ -9,6 +9,7 @@
 
 struct thread_stat {
 	char state;
+	bool is_kernel_thread;
 	uint64_t started; /* tells a thread from a later one with its id */
 };
 
@@ -19,6 +20,9 @@ struct thread_status {
 	uint32_t process;
 	uint64_t switches; /* context switches; the count does not move while the thread sleeps */
 };
+
+/* Reads the number after `key` in a file such as status or limits. */
+bool thread_find_number(const char *text, const char *key, unsigned int base, uint64_t *value);
 
 bool thread_parse_status(const char *text, struct thread_status *status);
 bool thread_read_status(const struct config *config, uint32_t thread, struct thread_status *status);

@@ -32,21 +32,24 @@ static uint32_t read_node_type(struct device_row *row, const char *path)
 	return type.state == READING_FAILED;
 }
 
+bool identity_is_pci_address(const char *name)
+{
+	return fnmatch(PCI_ADDRESS, name, 0) == 0;
+}
+
 /* A sub-function's parent is not a PCI device, but hangs below one. */
 static void find_pci_address(struct device_row *row, const char *path)
 {
-	char target[PATH_MAX], *name;
+	char target[PATH_MAX], *slash;
 
 	if (link_target(target, sizeof(target), "%s/device", path))
 		return;
-	name = basename(target);
-	if (fnmatch(PCI_ADDRESS, name, 0) && !link_target(target, sizeof(target), "%s", path)) {
-		while ((name = strrchr(target, '/')) && fnmatch(PCI_ADDRESS, name + 1, 0))
-			*name = '\0';
-		name = name ? name + 1 : target;
-	}
-	if (!fnmatch(PCI_ADDRESS, name, 0))
-		TEXT_COPY(row->pci_address, name);
+	if (!identity_is_pci_address(basename(target)))
+		link_target(target, sizeof(target), "%s", path);
+	while (!identity_is_pci_address(basename(target)) && (slash = strrchr(target, '/')))
+		*slash = '\0';
+	if (identity_is_pci_address(basename(target)))
+		TEXT_COPY(row->pci_address, basename(target));
 }
 
 /* Soft-RoCE names its interface in `parent`. siw has no such file, but has no parent device. */
@@ -90,6 +93,10 @@ uint32_t identity_read(struct device_row *row, const char *path, const char *nam
 	TEXT_COPY(row->driver, basename(target));
 	find_pci_address(row, path);
 	row->function = function_of(path, name);
+	if (row->function == FUNCTION_VIRTUAL) {
+		link_target(target, sizeof(target), "%s/device/physfn", path);
+		TEXT_COPY(row->parent_pci_address, basename(target));
+	}
 	return errors;
 }
 
@@ -106,6 +113,12 @@ static bool has_management_mark(const char *pci_function)
 	return found;
 }
 
+/* The adapters on the HGX B200 and B300 baseboards. Unlike the VPD, this needs no privilege. */
+static bool is_management_board(const char *board_id)
+{
+	return text_equal(board_id, "MT_0000001121") || text_equal(board_id, "NVD0000000079");
+}
+
 bool identity_is_management(const struct device_row *row, const char *path)
 {
 	int slot_length = (int)strlen(row->pci_address) - 1;
@@ -113,6 +126,8 @@ bool identity_is_management(const struct device_row *row, const char *path)
 
 	if (row->function != FUNCTION_PHYSICAL)
 		return false;
+	if (is_management_board(row->board_id))
+		return true;
 	TEXT_FORMAT(function, "%s/device", path);
 	if (has_management_mark(function))
 		return true;

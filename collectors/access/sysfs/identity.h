@@ -10,7 +10,10 @@
  */
 uint32_t identity_read(struct device_row *row, const char *path, const char *name);
 
-/* Whether the card is marked as managing NVLink switches. This reads its EEPROM, if permitted. */
+/* Whether a name has the form 0000:3b:00.1. */
+bool identity_is_pci_address(const char *name);
+
+/* Whether the card manages NVLink switches. This may read its EEPROM, if permitted. */
 bool identity_is_management(const struct device_row *row, const char *path);
 
 /* Whether this driver always gives its ports counters, so that none means they are hidden. */

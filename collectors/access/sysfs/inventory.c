@@ -2,6 +2,7 @@
 
 #include <dirent.h>
 #include <errno.h>
+#include <limits.h>
 #include <stdlib.h>
 
 #include "access/sysfs/identity.h"
@@ -30,6 +31,7 @@ void adapter_forget(struct reader *reader, struct adapter *adapter)
 	attribute_release(reader, &adapter->watch.directory);
 	attribute_release(reader, &adapter->ports_watch.directory);
 	adapter->loaded = false;
+	adapter->has_bus_name = false;
 }
 
 static void adapter_free(struct reader *reader, struct adapter *adapter)
@@ -233,4 +235,36 @@ struct adapter *inventory_open(struct context *context, const struct target *tar
 		return *found;
 	output_failure(output, "the device is listed but has no directory; it may be resetting");
 	return NULL;
+}
+
+static const char *bus_name_of(struct adapter *adapter)
+{
+	char target[PATH_MAX];
+
+	if (!adapter->has_bus_name) {
+		link_target(target, sizeof(target), "%s/device", adapter->path);
+		TEXT_COPY(adapter->bus_name, basename(target));
+		adapter->has_bus_name = true;
+	}
+	return adapter->bus_name;
+}
+
+const struct adapter *inventory_at(struct inventory *inventory, const char *pci_address)
+{
+	for (size_t i = 0; i < inventory->count; i++) {
+		struct adapter *adapter = inventory->adapters[i];
+
+		if (text_equal(bus_name_of(adapter), pci_address) &&
+		    !identity_is_smi(adapter->name))
+			return adapter;
+	}
+	return NULL;
+}
+
+const struct adapter *inventory_parent(struct context *context, const struct adapter *adapter)
+{
+	if (!adapter->identity.parent_pci_address[0])
+		return NULL;
+	return inventory_at(context_service(context, &inventory_service),
+			    adapter->identity.parent_pci_address);
 }

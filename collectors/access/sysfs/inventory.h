@@ -26,6 +26,8 @@ struct adapter {
 	char name[DEVICE_NAME_SIZE];
 	char *path;
 	uint64_t inode;
+	char bus_name[PCI_ADDRESS_SIZE]; /* of its parent device; see inventory_at() */
+	bool has_bus_name;
 
 	/* The rest is filled by adapter_refresh(). */
 	struct device_row identity;
@@ -62,6 +64,12 @@ size_t inventory_list_targets(struct context *context, struct output *output);
 /* The target's device, refreshed. Returns NULL, and fails the job, if it has gone. */
 struct adapter *inventory_open(struct context *context, const struct target *target,
 			       struct output *output);
+
+/* The listed device of the PCI function with this address, or NULL. It asks no device anything. */
+const struct adapter *inventory_at(struct inventory *inventory, const char *pci_address);
+
+/* The listed device whose virtual function this is, or NULL. */
+const struct adapter *inventory_parent(struct context *context, const struct adapter *adapter);
 
 struct reader *inventory_reader(struct context *context);
 

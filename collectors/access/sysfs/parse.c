@@ -6,6 +6,7 @@
 
 /* PortInfo.CapabilityMask.IsSM, which is IBV_PORT_SM in infiniband/verbs.h. */
 #define CAPABILITY_IS_SM 0x2
+#define CAPABILITY_IS_SM_DISABLED 0x400
 
 /* The first byte of a GID whose subnet prefix is link-local (fe80::) or site-local (fec0::). */
 #define LOCAL_PREFIX_BYTE 0xfe
@@ -73,13 +74,23 @@ int parse_width(const char *text, uint64_t *value)
 	return end && *end == 'X' ? 0 : -EINVAL;
 }
 
-int parse_is_sm(const char *text, uint64_t *value)
+static int parse_capability(const char *text, uint64_t bit, uint64_t *value)
 {
 	int error = parse_hex(text, value);
 
 	if (!error)
-		*value = (*value & CAPABILITY_IS_SM) != 0;
+		*value = (*value & bit) != 0;
 	return error;
+}
+
+int parse_is_sm(const char *text, uint64_t *value)
+{
+	return parse_capability(text, CAPABILITY_IS_SM, value);
+}
+
+int parse_sm_disabled(const char *text, uint64_t *value)
+{
+	return parse_capability(text, CAPABILITY_IS_SM_DISABLED, value);
 }
 
 static const char *scan_guid(const char *text, uint64_t *value)

@@ -19,6 +19,9 @@ int parse_width(const char *text, uint64_t *value);
 /* "0x2651e84a": 1 if the capability mask has IsSM. */
 int parse_is_sm(const char *text, uint64_t *value);
 
+/* The same for IsSMdisabled. */
+int parse_sm_disabled(const char *text, uint64_t *value);
+
 /* "0002:c903:00f9:bfa0" */
 int parse_guid(const char *text, uint64_t *value);
 

@@ -1,0 +1,209 @@
+/* The adapter collector: each device's place in the PCI tree, and the health of the way there. */
+#include "access/sysfs/identity.h"
+#include "access/sysfs/parse.h"
+#include "adapter/bus.h"
+#include "text.h"
+
+struct placement_row {
+	char device[DEVICE_NAME_SIZE];
+	int32_t numa_node;
+	char gpu_pci_address[PCI_ADDRESS_SIZE];
+	char gpu_distance[4];
+	char parent[DEVICE_NAME_SIZE];
+	struct reading info, correctable, nonfatal, fatal;
+} PACKED;
+
+static const struct label placement_keys[] = {
+	{ DEVICE_LABEL(placement_row) },
+	{ 0 },
+};
+
+static const struct label placement_labels[] = {
+	{ LABEL("numa_node", LABEL_INDEX, placement_row, numa_node), .help = "Its NUMA node." },
+	{ LABEL("gpu_pci_address", LABEL_TEXT, placement_row, gpu_pci_address), .privacy = PUBLIC,
+	  .help = "The nearest GPU; of several as near, the first." },
+	{ LABEL("gpu_distance", LABEL_TEXT, placement_row, gpu_distance), .privacy = PUBLIC,
+	  .help = "pix, pxb, phb or sys." },
+	{ LABEL("parent", LABEL_TEXT, placement_row, parent), .privacy = PUBLIC,
+	  .help = "For a virtual function, its parent's RDMA device." },
+	{ 0 },
+};
+
+#define PCIE_ERRORS(member)                                                                        \
+	COUNTER("pcie_errors_total", placement_row, member),                                       \
+		.fixed_labels = { { "severity", #member } }
+
+static const struct column placement_columns[] = {
+	{ GAUGE("placement_info", placement_row, info), .labels = placement_labels,
+	  .help = "Where the device sits; always 1. The nearest GPU is behind one PCIe switch "
+		  "(pix), behind several (pxb), on the same CPU (phb) or on another (sys)." },
+	{ PCIE_ERRORS(correctable), .help = "PCIe errors that the adapter has reported. They stay "
+					    "at 0 where the system's firmware handles them." },
+	{ PCIE_ERRORS(nonfatal) },
+	{ PCIE_ERRORS(fatal) },
+	{ 0 },
+};
+
+static const struct table placement_table = {
+	.name = "placements",
+	.help = "Each device that is on the PCI bus.",
+	.prefix = "rdma_device_",
+	.row_size = sizeof(struct placement_row),
+	.keys = placement_keys,
+	.groups = { { placement_columns } },
+};
+
+static const struct label link_keys[] = {
+	{ DEVICE_LABEL(pcie_link_row) },
+	{ LABEL("lower", LABEL_TEXT, pcie_link_row, lower), .privacy = PUBLIC,
+	  .help = "The end that is nearer to the device: a switch's upstream port." },
+	{ 0 },
+};
+
+#define LINK_NUMBER(member) LABEL(#member, LABEL_NUMBER, pcie_link_row, member)
+
+static const struct label link_details[] = {
+	{ LABEL("upper", LABEL_TEXT, pcie_link_row, upper), .privacy = PUBLIC,
+	  .help = "The end that is nearer to the root." },
+	{ LINK_NUMBER(width), .help = "The lanes in use." },
+	{ LINK_NUMBER(lower_max_width), .help = "The lanes that the lower end supports." },
+	{ LINK_NUMBER(upper_max_width), .help = "The lanes that the upper end supports." },
+	{ LINK_NUMBER(speed), .help = "The speed in use, in transfers a second." },
+	{ LINK_NUMBER(lower_max_speed), .help = "The speed that the lower end supports." },
+	{ LINK_NUMBER(upper_max_speed), .help = "The speed that the upper end supports." },
+	{ 0 },
+};
+
+const struct table pcie_link_table = {
+	.name = "pcie_links",
+	.help = "The links between each physical device's slot and the root.",
+	.row_size = sizeof(struct pcie_link_row),
+	.keys = link_keys,
+	.details = link_details,
+};
+
+static void release(void *gpus)
+{
+	buffer_free(gpus);
+}
+
+static const struct service gpu_service = { sizeof(struct buffer), release };
+
+/* The file has a line for each kind of error, and ends with "TOTAL_ERR_COR 3" or the like. */
+static struct reading read_error_total(const struct pci_place *place, const char *severity)
+{
+	const char *total;
+	char text[2048];
+	uint64_t value;
+
+	if (FILE_TEXT(text, "%s/aer_dev_%s", place->path, severity))
+		return (struct reading){ 0 };
+	total = strstr(text, "TOTAL_ERR_");
+	if (total)
+		total = strchr(total, ' ');
+	if (!total || !text_scan(total + 1, 10, &value))
+		return (struct reading){ .state = READING_FAILED };
+	return reading_of(value);
+}
+
+static void add_placement(struct context *context, const struct adapter *adapter,
+			  const struct pci_place *place, struct rows *rows)
+{
+	const struct adapter *parent = inventory_parent(context, adapter);
+	struct placement_row *row = rows_add(rows, &placement_table);
+	const struct pci_place *gpu;
+	const char *distance;
+
+	TEXT_COPY(row->device, adapter->name);
+	row->info = reading_of(1);
+	row->numa_node = place->numa_node;
+	if (parent)
+		TEXT_COPY(row->parent, parent->name);
+	gpu = nearest_gpu(place, context_service(context, &gpu_service), &distance);
+	if (gpu) {
+		TEXT_COPY(row->gpu_pci_address, basename(gpu->path));
+		TEXT_COPY(row->gpu_distance, distance);
+	}
+
+	/* A sub-device shares its parent's function, whose errors would count twice. */
+	if (adapter->identity.function == FUNCTION_SMI)
+		return;
+	row->correctable = read_error_total(place, "correctable");
+	row->nonfatal = read_error_total(place, "nonfatal");
+	row->fatal = read_error_total(place, "fatal");
+}
+
+/* Cuts the path to that of the bridge above. Returns false at the root. */
+static bool go_up(char *path)
+{
+	char *slash = strrchr(path, '/');
+
+	if (!slash)
+		return false;
+	*slash = '\0';
+	return identity_is_pci_address(basename(path));
+}
+
+/* Above the slot the bridges alternate: a switch's upstream port, then the port that it is in. */
+static void add_links(const struct adapter *adapter, struct pci_place place, struct rows *rows)
+{
+	char *path = place.path;
+
+	if (!go_up(path))
+		return;
+	while (go_up(path)) {
+		struct pcie_link_row row = {
+			.width = file_value(parse_pcie_width, "%s/current_link_width", path),
+			.speed = file_value(parse_pcie_speed, "%s/current_link_speed", path),
+			.lower_max_width = file_value(parse_pcie_width, "%s/max_link_width", path),
+			.lower_max_speed = file_value(parse_pcie_speed, "%s/max_link_speed", path),
+		};
+
+		TEXT_COPY(row.device, adapter->name);
+		TEXT_COPY(row.lower, basename(path));
+		if (!go_up(path))
+			return;
+		TEXT_COPY(row.upper, basename(path));
+		row.upper_max_width = file_value(parse_pcie_width, "%s/max_link_width", path);
+		row.upper_max_speed = file_value(parse_pcie_speed, "%s/max_link_speed", path);
+		*(struct pcie_link_row *)rows_add(rows, &pcie_link_table) = row;
+	}
+}
+
+static void collect(struct context *context, const struct target *target, struct output *output)
+{
+	struct adapter *adapter = inventory_open(context, target, output);
+	struct pci_place place;
+	char path[PATH_MAX];
+
+	if (!adapter || adapter->identity.function == FUNCTION_SOFTWARE)
+		return;
+	TEXT_FORMAT(path, "%s/device", adapter->path);
+	if (!pci_place_of(&place, path))
+		return;
+	add_placement(context, adapter, &place, &output->rows);
+	if (adapter->identity.function == FUNCTION_PHYSICAL)
+		add_links(adapter, place, &output->rows);
+}
+
+static void list(struct context *context, struct output *output)
+{
+	struct inventory *inventory = inventory_list(context, output);
+
+	if (!inventory)
+		return;
+	inventory_list_targets(context, output);
+	bus_scan(context, inventory, context_service(context, &gpu_service), &output->rows);
+}
+
+const struct collector adapter_collector = {
+	.name = "adapter",
+	.summary = "Cards without an RDMA device, PCIe links and errors, NUMA node and nearest GPU",
+	.worker = "slow",
+	.by_default = true,
+	.interval = 60 * SECOND,
+	.timeout = 30 * SECOND,
+	.tables = { &placement_table, &pcie_link_table, &idle_card_table },
+	.list = list,
+	.collect = collect,
+};

@@ -1,0 +1,282 @@
+/* Checks of error counters: a warning while they rise, and otherwise information. */
+#include <inttypes.h>
+
+#include "checks/ports.h"
+#include "checks/thresholds.h"
+#include "snapshot/own_tables.h"
+
+/* The counter's rise if that is past its threshold, or else NULL. */
+static const struct rise_row *rising(const struct inspection *inspection,
+				     const struct port_row *port, const char *counter)
+{
+	const struct threshold *threshold = thresholds;
+
+	FOR_EACH_ROW(rise_row, rise,
+		     rows_of_port(inspection, &rise_table, port->device, port->port)) {
+		double seconds = reading_quantity(rise->milliseconds) / 1000;
+
+		if (!text_equal(rise->counter, counter) || !reading_known(rise->milliseconds))
+			continue;
+		while (threshold->counter && !text_equal(threshold->counter, counter))
+			threshold++;
+		if (threshold->counter && rise->amount.value >= threshold->least &&
+		    (double)rise->amount.value > threshold->per_second * seconds)
+			return rise;
+	}
+	return NULL;
+}
+
+/* Writes "12 in 1.0 s" or "3 in 42 min". */
+static void describe_rise(struct buffer *out, const struct rise_row *rise)
+{
+	double seconds = reading_quantity(rise->milliseconds) / 1000;
+
+	buffer_printf(out, "%" PRIu64 " in ", rise->amount.value);
+	if (seconds < 10)
+		buffer_printf(out, "%.1f s", seconds);
+	else if (seconds < 120)
+		buffer_printf(out, "%.0f s", seconds);
+	else
+		buffer_printf(out, "%.0f min", seconds / 60);
+}
+
+static const char *at_least(struct reading count)
+{
+	return count.state == READING_AT_CEILING ? "at least " : "";
+}
+
+/* What a group of columns shows on one port. */
+struct tally {
+	struct buffer counts; /* "symbol_error 41000, port_rcv_errors 9000" */
+	struct buffer rises;  /* "symbol_error by 12 in 1.0 s" */
+};
+
+static void add_to_tally(const struct inspection *inspection, const struct port_row *port,
+			 const struct column *column, struct reading count, struct tally *tally)
+{
+	const struct rise_row *rise;
+
+	if (!reading_positive(count))
+		return;
+	buffer_printf(&tally->counts, "%s%s %s%" PRIu64, tally->counts.length ? ", " : "",
+		      column->member, at_least(count), count.value);
+	rise = rising(inspection, port, column->member);
+	if (rise) {
+		buffer_printf(&tally->rises, "%s%s by ", tally->rises.length ? ", " : "",
+			      column->member);
+		describe_rise(&tally->rises, rise);
+	}
+}
+
+static void tally_release(struct tally *tally)
+{
+	buffer_free(&tally->counts);
+	buffer_free(&tally->rises);
+}
+
+static struct finding_row *add_finding(struct inspection *inspection, const struct port_row *port,
+				       bool is_rising)
+{
+	bool warns = is_rising && !port_row_is_auxiliary(port);
+	struct finding_row *finding = finding_add(
+		inspection, warns ? SEVERITY_WARNING : SEVERITY_INFO, port->device, port->port);
+
+	if (!is_rising)
+		finding->symptom[0] = '\0';
+	return finding;
+}
+
+static void skip_if_looked_once(struct inspection *inspection)
+{
+	if (looked_only_once(inspection))
+		check_skip(inspection, ONE_LOOK);
+}
+
+/* These read the counters of another port's cable, which has the finding. */
+static bool repeats_cable_counters(const struct port_row *port)
+{
+	return port->parent[0] || port->function == FUNCTION_REPRESENTOR;
+}
+
+static void report_link_errors(struct inspection *inspection, const struct port_row *port,
+			       struct tally *tally)
+{
+	struct finding_row *finding = add_finding(inspection, port, tally->rises.length);
+
+	if (tally->rises.length) {
+		SUMMARY(finding, "Errors on the cable of %s port %d are rising: %s.", port->device,
+			port->port, buffer_string(&tally->rises));
+		ADVICE(finding, "Reseat the cable, clean optical connectors, then replace it. The "
+				"fault may be at either end.");
+	} else {
+		SUMMARY(finding, "%s port %d has counted errors on its cable: %s.", port->device,
+			port->port, buffer_string(&tally->counts));
+		ADVICE(finding, "They may be old, and a link counts a few as it trains. `doctor "
+				"--window=1m` shows whether they rise.");
+	}
+	finding_cite(finding, "since the last reset: %s", buffer_string(&tally->counts));
+}
+
+static void check_link_errors(struct inspection *inspection)
+{
+	skip_if_looked_once(inspection);
+	FOR_EACH_ROW(port_row, port, rows_in(inspection, &port_table)) {
+		struct tally tally = { 0 };
+
+		if (repeats_cable_counters(port))
+			continue;
+		for (const struct column *column = link_columns; column_exists(column); column++) {
+			if (column->window && column->kind)
+				add_to_tally(inspection, port, column,
+					     row_get(&port->link, column->offset), &tally);
+		}
+		if (tally.counts.length)
+			report_link_errors(inspection, port, &tally);
+		tally_release(&tally);
+	}
+}
+
+const struct check link_errors_check = {
+	.name = "link_errors",
+	.run = check_link_errors,
+	.needs = { &port_table },
+	.uses = { &rise_table, &process_table },
+	.symptom = "less bandwidth, then \"retry exceeded\" (completion status 12)",
+};
+
+static void report_flapping(struct inspection *inspection, const struct port_row *port)
+{
+	const struct rise_row *rise = rising(inspection, port, "link_downed");
+	struct finding_row *finding = add_finding(inspection, port, rise);
+	struct reading drops = port->link.link_downed;
+	struct buffer text = { 0 };
+
+	if (rise) {
+		describe_rise(&text, rise);
+		SUMMARY(finding, "The link of %s port %d keeps dropping: %s.", port->device,
+			port->port, buffer_string(&text));
+	} else {
+		SUMMARY(finding, "The link of %s port %d has had %s%" PRIu64 " %s.", port->device,
+			port->port, at_least(drops), drops.value,
+			drops.value == 1 ? "drop" : "drops");
+	}
+	finding_cite(finding, "link_downed is %s%" PRIu64 " since the last reset", at_least(drops),
+		     drops.value);
+	ADVICE(finding,
+	       "`dmesg -T` says when. Unless either end was restarting, suspect the cable, then "
+	       "the two ports: move it to another switch port to tell them apart.");
+	buffer_free(&text);
+}
+
+static void check_link_flapping(struct inspection *inspection)
+{
+	skip_if_looked_once(inspection);
+	FOR_EACH_ROW(port_row, port, rows_in(inspection, &port_table)) {
+		if (reading_positive(port->link.link_downed) && !repeats_cable_counters(port))
+			report_flapping(inspection, port);
+	}
+}
+
+const struct check link_flapping_check = {
+	.name = "link_flapping",
+	.run = check_link_flapping,
+	.needs = { &port_table },
+	.uses = { &rise_table, &process_table },
+	.symptom = "\"port error\" events, then \"retry exceeded\" (completion status 12)",
+};
+
+static const struct hw_counter_row *find_source(const struct inspection *inspection,
+						const struct port_row *port,
+						const struct transport_source *source)
+{
+	const struct hw_counter_row *counter;
+	struct hw_counter_row like = { .port = port->port };
+
+	TEXT_COPY(like.device, port->device);
+	TEXT_COPY(like.name, source->name);
+	counter = row_like(inspection, &port_hw_table, &like);
+	if (!counter && source->offset == offsetof(struct transport, device_faults))
+		counter = row_like(inspection, &device_hw_table, &like);
+	return counter;
+}
+
+static void cite_sources(const struct inspection *inspection, struct finding_row *finding,
+			 const struct port_row *port, const struct column *column)
+{
+	for (const struct transport_source *source = transport_sources; source->name; source++) {
+		const struct hw_counter_row *counter;
+
+		if (source->offset != column->offset)
+			continue;
+		counter = find_source(inspection, port, source);
+		if (counter && reading_positive(counter->value))
+			finding_cite(finding, "%s is %" PRIu64 " (%s)", source->name,
+				     counter->value.value, column->member);
+	}
+}
+
+static void advise_for_transport(const struct inspection *inspection, struct finding_row *finding,
+				 const struct port_row *port)
+{
+	if (reading_positive(port->transport.device_faults) &&
+	    (finding->severity == SEVERITY_INFO || rising(inspection, port, "device_faults")))
+		ADVICE(finding,
+		       "The device itself has failed to do what it was told: see `dmesg`.");
+	else if (port_row_is_infiniband(port))
+		ADVICE(finding, "Timeouts mean a peer that has gone, or a bad cable on the way to "
+				"it: `doctor --collector.fabric` lists the worst.");
+	else
+		ADVICE(finding, "Timeouts and retransmissions mean a peer that has gone, or loss "
+				"on the way to it: look for drops on the switches, and compare "
+				"PFC, ECN and MTU along the path.");
+	finding_advise_more(finding, "`rdma statistic show link %s/%d` has the counters.",
+			    SHELL_WORD(port->device), port->port);
+}
+
+static void report_transport(struct inspection *inspection, const struct port_row *port,
+			     struct tally *tally)
+{
+	struct finding_row *finding = add_finding(inspection, port, tally->rises.length);
+
+	if (tally->rises.length)
+		SUMMARY(finding, "Transport errors on %s port %d are rising: %s.", port->device,
+			port->port, buffer_string(&tally->rises));
+	else
+		SUMMARY(finding, "%s port %d has counted transport errors: %s.", port->device,
+			port->port, buffer_string(&tally->counts));
+	if (!inspection->wants_words)
+		return;
+	for (const struct column *column = transport_columns; column_exists(column); column++) {
+		if (column->window && reading_positive(row_get(&port->transport, column->offset)))
+			cite_sources(inspection, finding, port, column);
+	}
+	if (!finding->evidence[0])
+		finding_cite(finding, "%s", buffer_string(&tally->counts));
+	advise_for_transport(inspection, finding, port);
+}
+
+static void check_transport_errors(struct inspection *inspection)
+{
+	skip_if_looked_once(inspection);
+	FOR_EACH_ROW(port_row, port, rows_in(inspection, &port_table)) {
+		struct tally tally = { 0 };
+
+		for (const struct column *column = transport_columns; column_exists(column);
+		     column++) {
+			if (column->window)
+				add_to_tally(inspection, port, column,
+					     row_get(&port->transport, column->offset), &tally);
+		}
+		if (tally.counts.length)
+			report_transport(inspection, port, &tally);
+		tally_release(&tally);
+	}
+}
+
+const struct check transport_errors_check = {
+	.name = "transport_errors",
+	.run = check_transport_errors,
+	.needs = { &port_table },
+	.uses = { &rise_table, &process_table, &port_hw_table, &device_hw_table },
+	.symptom = "less bandwidth, or \"transport retry counter exceeded\" (completion status 12)",
+};

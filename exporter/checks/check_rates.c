@@ -1,0 +1,206 @@
+/* Checks of how fast the links run. */
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "checks/cables.h"
+#include "checks/like_ports.h"
+#include "checks/port_count.h"
+#include "checks/ports.h"
+
+#define LESS_BANDWIDTH "no error, only less bandwidth"
+
+/* A fabric that is cabled wrongly throughout must not flood Prometheus. */
+#define MOST_DEGRADED_CABLES 50
+
+/* The --expect.rate that applies, or NULL. One for the port's own subnet beats one for all. */
+static const struct expectation *expected_rate(const struct config *config,
+					       const struct port_row *port)
+{
+	const struct expectation *rates = BUFFER_ITEMS(&config->expected_rates, struct expectation);
+	const struct expectation *best = NULL;
+
+	for (size_t i = 0; i < BUFFER_COUNT(&config->expected_rates, struct expectation); i++) {
+		if (!port_is_counted(port, &rates[i]))
+			continue;
+		if (!best || rates[i].subnet[0] || !best->subnet[0])
+			best = &rates[i];
+	}
+	return best;
+}
+
+static bool has_rate(const struct port_row *port)
+{
+	return port_row_is_active(port) && reading_known(port->link.rate);
+}
+
+static void cite_lanes_and_advise(struct finding_row *finding, const struct port_row *port)
+{
+	if (reading_known(port->link.width) && !port_row_is_ethernet(port))
+		finding_cite(finding, "the link has %" PRIu64 " lanes", port->link.width.value);
+	if (port_row_is_ethernet(port))
+		ADVICE(finding,
+		       "Reseat or replace the cable, and compare the speeds enabled at both ends; "
+		       "`ethtool %s` shows the result.",
+		       SHELL_WORD_OR(port->netdev, "INTERFACE"));
+	else
+		ADVICE(finding,
+		       "Reseat or replace the cable, and compare the speeds enabled at both ends; "
+		       "`ibstatus %s` shows the result.",
+		       SHELL_WORD(port->device));
+}
+
+static void check_cables(struct inspection *inspection)
+{
+	size_t count = 0;
+
+	FOR_EACH_ROW(fabric_port_row, port, rows_in(inspection, &fabric_port_table)) {
+		char near[CABLE_END_SIZE], far[CABLE_END_SIZE];
+		struct finding_row *finding;
+
+		if (!cable_is_degraded(port) || !cable_starts_at(inspection->snapshot, port))
+			continue;
+		if (count++ == MOST_DEGRADED_CABLES)
+			return;
+		cable_name_ends(inspection->snapshot, port, near, far);
+		finding = finding_add(inspection, SEVERITY_WARNING, "", NO_PORT);
+		TEXT_COPY(finding->subnet, port->subnet);
+		TEXT_FORMAT(finding->subject, "0x%016" PRIx64 "/%d", port->node_guid.value,
+			    port->port);
+		SUMMARY(finding, "The cable from %s to %s runs below what both ends have enabled.",
+			near, far);
+		finding_cite(finding,
+			     "%g Gb/s on %" PRIu64 " lanes, where %g Gb/s on %" PRIu64
+			     " is possible",
+			     gigabits(port->link.rate), port->link.width.value,
+			     gigabits(port->expected_rate), port->expected_width.value);
+		ADVICE(finding, "Reseat or replace the cable, which may also be one made for less; "
+				"`iblinkinfo` shows the result.");
+	}
+}
+
+/* A virtual function has its parent's cable, unless the site has put it on a subnet of its own. */
+static bool parent_speaks_for(const struct inspection *inspection, const struct port_row *port,
+			      const struct expectation *expected)
+{
+	if (!port->parent[0])
+		return false;
+	return expectation_applies(expected, subnet_of(inspection, port->parent));
+}
+
+static void judge_expected_rates(struct inspection *inspection, struct view group, void *data)
+{
+	bool has_other_kinds = group.count < *(const size_t *)data;
+	bool any_reaches_it = false;
+
+	FOR_EACH_ROW(port_row, port, group) {
+		const struct expectation *expected = expected_rate(inspection->config, port);
+
+		if (expected && has_rate(port) && port->link.rate.value >= expected->value)
+			any_reaches_it = true;
+	}
+	FOR_EACH_ROW(port_row, port, group) {
+		const struct expectation *expected = expected_rate(inspection->config, port);
+		struct finding_row *finding;
+		double wanted;
+
+		if (!expected || !has_rate(port) || port->link.rate.value >= expected->value ||
+		    parent_speaks_for(inspection, port, expected))
+			continue;
+		wanted = gigabits(reading_of(expected->value));
+		finding = finding_add(inspection, SEVERITY_WARNING, port->device, port->port);
+		SUMMARY(finding, "%s port %d runs at %g Gb/s instead of %g.", port->device,
+			port->port, gigabits(port->link.rate), wanted);
+		finding_cite(finding, "--expect.rate is %g", wanted);
+		cite_lanes_and_advise(finding, port);
+		if (has_other_kinds && !any_reaches_it && !expected->subnet[0])
+			finding_advise_more(
+				finding,
+				"If this kind of port is not meant, name those that are: "
+				"`--subnet=fast=DEVICE_REGEX --expect.rate=fast=%g`.",
+				wanted);
+	}
+}
+
+static void check_link_degraded(struct inspection *inspection)
+{
+	bool is_expected = inspection->config->expected_rates.length;
+	size_t n_counted = 0;
+
+	if (!is_expected && !rows_in(inspection, &fabric_port_table).count)
+		check_skip(inspection, NO_EXPECTATION);
+	FOR_EACH_ROW(port_row, port, rows_in(inspection, &port_table)) {
+		if (!port_row_is_auxiliary(port))
+			n_counted++;
+	}
+	if (is_expected)
+		for_each_like_group(inspection, judge_expected_rates, &n_counted);
+	check_cables(inspection);
+}
+
+const struct check link_degraded_check = {
+	.name = "link_degraded",
+	.run = check_link_degraded,
+	.needs = { &port_table },
+	.uses = { &device_table, &fabric_port_table },
+	.symptom = LESS_BANDWIDTH,
+};
+
+static int compare_rates(const void *a, const void *b)
+{
+	return compare_numbers(*(const uint64_t *)a, *(const uint64_t *)b);
+}
+
+/* How many of the sorted rates are above this one. */
+static size_t count_faster(const uint64_t *rates, size_t count, uint64_t rate)
+{
+	size_t faster = 0;
+
+	while (faster < count && rates[count - 1 - faster] > rate)
+		faster++;
+	return faster;
+}
+
+static void judge_like_rates(struct inspection *inspection, struct view group, void *data)
+{
+	uint64_t *rates = xcalloc(group.count, sizeof(*rates));
+	size_t count = 0;
+
+	(void)data;
+	FOR_EACH_ROW(port_row, port, group) {
+		if (has_rate(port))
+			rates[count++] = port->link.rate.value;
+	}
+	sort(rates, count, sizeof(*rates), compare_rates);
+	FOR_EACH_ROW(port_row, port, group) {
+		size_t faster =
+			has_rate(port) ? count_faster(rates, count, port->link.rate.value) : 0;
+		struct finding_row *finding;
+
+		if (!faster || port_row_is_auxiliary(port) ||
+		    expected_rate(inspection->config, port))
+			continue;
+		finding = finding_add(inspection,
+				      is_most(faster, group) ? SEVERITY_WARNING : SEVERITY_INFO,
+				      port->device, port->port);
+		SUMMARY(finding, "%s port %d runs at %g Gb/s, and %zu like %s faster.",
+			port->device, port->port, gigabits(port->link.rate), faster,
+			faster == 1 ? "port is" : "ports are");
+		finding_cite(finding, "the fastest runs at %g Gb/s",
+			     gigabits(reading_of(rates[count - 1])));
+		cite_lanes_and_advise(finding, port);
+		finding_advise_more(finding, "If it is on another fabric, say so with `--subnet`.");
+	}
+	free(rates);
+}
+
+static void check_rail_slow(struct inspection *inspection)
+{
+	for_each_like_group(inspection, judge_like_rates, NULL);
+}
+
+const struct check rail_slow_check = {
+	.name = "rail_slow",
+	.run = check_rail_slow,
+	.needs = { &port_table, &device_table },
+	.symptom = LESS_BANDWIDTH,
+};

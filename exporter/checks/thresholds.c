@@ -1,0 +1,29 @@
+#include "checks/thresholds.h"
+
+/* Within doctor's one second, a single error would be a high rate. */
+#define LEAST_ERRORS 10
+#define LEAST_DROPS 3
+
+const struct threshold thresholds[] = {
+	{ "symbol_error", 120.0 / 3600, LEAST_ERRORS },
+	{ "link_error_recovery", 5.0 / 60, LEAST_ERRORS },
+	{ "port_rcv_errors", 1, LEAST_ERRORS },
+	{ "local_link_integrity_errors", 0, LEAST_ERRORS },
+	{ "excessive_buffer_overrun_errors", 0, LEAST_ERRORS },
+
+	/* Three in an hour count, so the rate to exceed is that of two. */
+	{ "link_downed", 2.0 / 3600, LEAST_DROPS },
+
+	{ "ack_timeout", 1, LEAST_ERRORS },
+	{ "retransmit", 10, LEAST_ERRORS },
+	{ "sequence_error", 10, LEAST_ERRORS },
+	{ "discard", 10, LEAST_ERRORS },
+	{ "icrc_error", 10, LEAST_ERRORS },
+	{ "remote_invalid_request", 0, LEAST_ERRORS },
+	{ "local_length_error", 0, LEAST_ERRORS },
+
+	/* Each of these ends a connection, or means that the device has stopped answering. */
+	{ "retries_exceeded", 0, 1 },
+	{ "device_faults", 0, 1 },
+	{ 0 },
+};
