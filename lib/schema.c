@@ -6,14 +6,14 @@
 
 #define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyz0123456789_"
 
-/* Returns NULL if the field is listed already, as one that is both a label and a column is. */
-static struct schema_field *add_field(struct schema *schema, const char *name, size_t offset)
+/* The field may be listed already, as one that is both a label and a column is. */
+static struct schema_field *field_at(struct schema *schema, const char *name, size_t offset)
 {
 	struct schema_field *field = &schema->fields[schema->count];
 
 	for (size_t i = 0; i < schema->count; i++) {
 		if (schema->fields[i].offset == offset)
-			return NULL;
+			return &schema->fields[i];
 	}
 	assert(schema->count < MAX_FIELDS && strlen(name) < sizeof(field->name));
 	schema->count++;
@@ -30,9 +30,9 @@ static struct schema_field *add_field(struct schema *schema, const char *name, s
 
 static void add_label(struct schema *schema, const struct label *label, bool is_key)
 {
-	struct schema_field *field = add_field(schema, label->name, label->offset);
+	struct schema_field *field = field_at(schema, label->name, label->offset);
 
-	if (!field)
+	if (field->label)
 		return;
 	field->help = label->help;
 	field->kind = label->kind;
@@ -58,16 +58,18 @@ static void add_columns(struct schema *schema, const struct column_group *group)
 
 	for (const struct column *column = group->columns; column_exists(column); column++) {
 		struct schema_field *field =
-			add_field(schema, column->member, group->offset + column->offset);
+			field_at(schema, column->member, group->offset + column->offset);
 
 		if (!share_family(column, first_of_family))
 			first_of_family = column;
-		if (!field)
+		if (field->column)
+			continue;
+		field->column = column;
+		if (field->label)
 			continue;
 		field->help = first_of_family->help;
 		field->kind = LABEL_NUMBER;
 		field->size = sizeof(struct reading);
-		field->column = column;
 	}
 }
 
@@ -118,8 +120,10 @@ static const char *label_fault(const struct label *label)
 	return NULL;
 }
 
-static const char *column_fault(const struct column *column)
+static const char *column_fault(const struct table *table, const struct column *column)
 {
+	if (column->name && !table->prefix)
+		return "a table with metrics needs a .prefix";
 	if (column->bits && !column_counter_name(column))
 		return "a column with .bits needs a .file or a .kind, to name it in at_ceiling";
 	if (column->exponent < -MAX_EXPONENT || column->exponent > MAX_EXPONENT)
@@ -139,9 +143,28 @@ static const char *field_fault(const struct schema *schema, const struct schema_
 		if (text_equal(other->name, field->name))
 			return "another field has that name";
 	}
+	if (field->is_key && field->kind == LABEL_FLAG)
+		return "a flag cannot be a key";
 	if (field->label)
 		return label_fault(field->label);
-	return column_fault(field->column);
+	return NULL;
+}
+
+/* Several columns can share a field, so this goes by the table and not by its schema. */
+static bool columns_are_sound(const struct table *table, struct buffer *fault)
+{
+	for (size_t i = 0; i < MAX_COLUMN_GROUPS; i++) {
+		for (const struct column *c = table->groups[i].columns; column_exists(c); c++) {
+			const char *problem = column_fault(table, c);
+
+			if (problem) {
+				buffer_printf(fault, "table %s, field %s: %s", table->name,
+					      c->member, problem);
+				return false;
+			}
+		}
+	}
+	return true;
 }
 
 /* The place of the first byte that no field describes, or else the size of the row. */
@@ -185,5 +208,5 @@ bool schema_is_sound(const struct table *table, struct buffer *fault)
 			      table->name, first_undescribed(&schema));
 		return false;
 	}
-	return true;
+	return columns_are_sound(table, fault);
 }

@@ -14,8 +14,8 @@ struct schema_field {
 	size_t offset;
 	size_t size;
 	bool is_key;
-	const struct label *label;   /* NULL for a column */
-	const struct column *column; /* NULL for a label */
+	const struct label *label;   /* NULL unless it is a label */
+	const struct column *column; /* NULL unless it is a column; a field can be both */
 };
 
 /* Each field once: the keys, the other labels, the details, and then the columns. */
