@@ -3,6 +3,8 @@
 
 cmake_minimum_required(VERSION 3.16)
 
+get_filename_component(ROOT "${ROOT}" ABSOLUTE)
+
 # Each folder, and what it may include besides its own headers. The longest match counts.
 set(may_use_lib)
 set(may_use_include             lib)
@@ -40,9 +42,14 @@ endfunction()
 
 file(GLOB_RECURSE sources RELATIVE ${ROOT} ${ROOT}/lib/*.[ch] ${ROOT}/include/*.[ch]
      ${ROOT}/collectors/*.[ch] ${ROOT}/exporter/*.[ch])
+if(NOT sources)
+  message(FATAL_ERROR "there are no sources in \"${ROOT}\"")
+endif()
 foreach(source ${sources})
   layer_of(${source} layer)
-  file(STRINGS ${ROOT}/${source} lines REGEX "^[ \t]*#[ \t]*include")
+  # Only the directives are kept, since a bracket in a comment would join the items of a list.
+  file(READ ${ROOT}/${source} text)
+  string(REGEX MATCHALL "\n[ \t]*#[ \t]*include[ \t]*[\"<][^\">\n]+" lines "\n${text}")
   foreach(line ${lines})
     string(REGEX REPLACE "^[^\"<]*[\"<]([^\">]+).*" "\\1" header "${line}")
     find_header(${source} ${header} path)
