@@ -6,6 +6,7 @@
 #include "cli/saved_flags.h"
 #include "commands/commands.h"
 #include "commands/output.h"
+#include "log.h"
 #include "snapshot/node_names.h"
 #include "text.h"
 #include "version.h"
@@ -45,6 +46,16 @@ static struct anonymizer *prepare_anonymizer(const struct options *options,
 	return anonymizer;
 }
 
+/* The file is still written, since other tools can read it and the moment may not come again. */
+static void warn_of_excess(const struct report_contents *contents)
+{
+	struct buffer excess = { 0 };
+
+	if (!report_is_within_limits(contents, &excess))
+		log_plainly("--from will refuse this report: %s", buffer_string(&excess));
+	buffer_free(&excess);
+}
+
 int report_main(const struct options *options, const struct report *source)
 {
 	struct snapshot *snapshot = source_snapshot(options, source);
@@ -60,6 +71,7 @@ int report_main(const struct options *options, const struct report *source)
 		contents.anonymizer = prepare_anonymizer(options, source, &contents);
 	}
 	saved_flags_list(options, source, contents.anonymizer, &contents.flags);
+	warn_of_excess(&contents);
 	status = output_write(options->output, write_report, &contents);
 
 	text_list_free(&contents.flags);

@@ -54,7 +54,8 @@ static void add_table(struct snapshot *snapshot, const struct saved_table *saved
 	struct gap gap = { .whole = !saved->listed || saved->lacks_key };
 	int owner = collector_of_table(table);
 
-	if (!is_wanted(owner, wanted))
+	/* A collector that is newer than the report is off, but its checks should say why. */
+	if (saved->listed && !is_wanted(owner, wanted))
 		return;
 	if (saved->lacking[0])
 		gap.field = saved->lacking;

@@ -51,6 +51,9 @@ struct report_contents {
 	struct anonymizer *anonymizer; /* NULL to keep the names */
 };
 
+/* Whether report_read() would take so many flags and rows. If not, `excess` says why. */
+bool report_is_within_limits(const struct report_contents *contents, struct buffer *excess);
+
 /* Returns 0 or a negative errno. */
 int report_write(const struct report_contents *contents, int fd);
 

@@ -119,6 +119,10 @@ static void end_row(struct reader *reader)
 			saved->lacks_key = true;
 	}
 	table_clean_rows(saved->table, reader->row, 1);
+
+	/* Without a key the rows are of no use. One stays, to show that their collector ran. */
+	if (saved->lacks_key)
+		saved->rows.length = saved->table->row_size;
 }
 
 static void take_row(struct reader *reader, const struct json_token *token)
@@ -165,10 +169,12 @@ static void take_table(struct reader *reader, const struct json_token *token)
 	}
 }
 
-static void take_flag(struct reader *reader, const struct json_token *token)
+static void take_flag(struct reader *reader, struct json_token *token)
 {
 	struct buffer *flags = &reader->report->flags;
 
+	/* As in a row, each U+FFFD shrinks to one byte again, so that a name fits where it did. */
+	text_canonicalize(token->text);
 	if (token->type != JSON_STRING) {
 		refuse(reader, "flags: expected strings");
 	} else if (text_list_count(flags) == REPORT_MOST_FLAGS) {

@@ -72,7 +72,25 @@ static void add_value(struct buffer *out, const struct schema_field *field, cons
 	}
 }
 
-/* A field that the source report lacked is left out again, so that it is still known to lack. */
+/* Whether the field holds what the reader gives one that is missing. */
+static bool is_blank(const struct schema_field *field, const char *row)
+{
+	switch (field->kind) {
+	case LABEL_TEXT:
+	case LABEL_ENUM:
+	case LABEL_FLAG:
+		return !row[field->offset];
+	case LABEL_INDEX:
+		return row_index(row, field->label) < 0;
+	default:
+		return row_get(row, field->offset).state == READING_ABSENT;
+	}
+}
+
+/*
+ * A field that the source report lacked is left out again, so that it is still known to lack. The
+ * rows that did have a value for it keep theirs.
+ */
 static void add_fields(struct writer *writer, const struct table *table, const void *row,
 		       const char *separator)
 {
@@ -86,7 +104,7 @@ static void add_fields(struct writer *writer, const struct table *table, const v
 	for (size_t i = 0; i < writer->schema.count; i++) {
 		const struct schema_field *field = &writer->schema.fields[i];
 
-		if (lacking && text_equal(field->name, lacking))
+		if (lacking && text_equal(field->name, lacking) && is_blank(field, row))
 			continue;
 		buffer_puts(&writer->out, before);
 		buffer_putc(&writer->out, '"');
@@ -134,6 +152,29 @@ static void add_heading(struct writer *writer)
 		text_quote(&writer->out, TEXT_JSON, text_list_at(&contents->flags, i));
 	}
 	buffer_puts(&writer->out, "],\n");
+}
+
+bool report_is_within_limits(const struct report_contents *contents, struct buffer *excess)
+{
+	if (text_list_count(&contents->flags) > REPORT_MOST_FLAGS) {
+		buffer_printf(excess, "it has more flags than the limit of %d", REPORT_MOST_FLAGS);
+		return false;
+	}
+	for (size_t i = 0; i < text_list_count(&contents->flags); i++) {
+		if (strlen(text_list_at(&contents->flags, i)) > REPORT_LONGEST_FLAG) {
+			buffer_printf(excess, "it has a flag longer than the limit of %d bytes",
+				      REPORT_LONGEST_FLAG);
+			return false;
+		}
+	}
+	for (const struct table *const *table = saved_tables(); *table; table++) {
+		if (snapshot_view(contents->snapshot, *table).count > table_most_rows(*table)) {
+			buffer_printf(excess, "table %s has more rows than the limit of %zu",
+				      (*table)->name, table_most_rows(*table));
+			return false;
+		}
+	}
+	return true;
 }
 
 int report_write(const struct report_contents *contents, int fd)
