@@ -126,14 +126,14 @@ static void add_anonymous_guid(struct anonymizer *anonymizer, const char *value,
 	buffer_free(&parsed);
 }
 
-/* The value of a flag that does not say what it holds is hidden, as is that of an unknown one. */
+/* The value of a flag that does not say what it holds is hidden. */
 static void add_anonymous(struct anonymizer *anonymizer, const struct saved_flag *saved,
 			  struct buffer *out)
 {
 	buffer_printf(out, "--%s=", saved->name);
 	if (saved->flag.set == expect_guid)
 		add_anonymous_guid(anonymizer, saved->value, out);
-	else if (saved->known && !flag_takes_any_text(&saved->flag))
+	else if (!flag_takes_any_text(&saved->flag))
 		anonymize_text(anonymizer, PUBLIC, saved->value, out);
 	else
 		anonymize_text(anonymizer, saved->flag.privacy, saved->value, out);
@@ -144,7 +144,11 @@ static void add_to_list(struct anonymizer *anonymizer, const char *text, struct 
 	struct buffer out = { 0 };
 	struct saved_flag saved;
 
+	/* Nothing says what a newer version's flag holds, and that version would refuse a stand-in.
+	 */
 	split(&saved, text);
+	if (anonymizer && !saved.known)
+		return;
 	if (anonymizer)
 		add_anonymous(anonymizer, &saved, &out);
 	else

@@ -90,21 +90,28 @@ static bool is_adapter_name(const char *text)
 	return false;
 }
 
+/* Returns false, and adds nothing, unless the text is an IP address or a GID. */
+static bool add_address(struct anonymizer *anonymizer, const char *text, struct buffer *out)
+{
+	struct in6_addr address;
+
+	if (inet_pton(AF_INET, text, &address) == 1)
+		add_stand_in(anonymizer, KIND_IPV4, text, out);
+	else if (inet_pton(AF_INET6, text, &address) == 1)
+		add_stand_in(anonymizer, KIND_IPV6, text, out);
+	else
+		return false;
+	return true;
+}
+
 /* The host is replaced apart from what follows, so that "n1", "n1 HCA-2" and "n1.site" agree. */
 static void add_host(struct anonymizer *anonymizer, const char *text, struct buffer *out)
 {
 	size_t length = strcspn(text, " .");
-	struct in6_addr address;
 	char *host;
 
-	if (inet_pton(AF_INET, text, &address) == 1) {
-		add_stand_in(anonymizer, KIND_IPV4, text, out);
+	if (add_address(anonymizer, text, out))
 		return;
-	}
-	if (inet_pton(AF_INET6, text, &address) == 1) {
-		add_stand_in(anonymizer, KIND_IPV6, text, out);
-		return;
-	}
 	host = xprintf("%.*s", (int)length, text);
 	add_stand_in(anonymizer, KIND_HOST, host, out);
 	free(host);
@@ -138,16 +145,27 @@ static void add_public(struct anonymizer *anonymizer, const char *text, struct b
 	}
 }
 
-/* A word of a message is replaced if it is a name that some field has. */
+/* A word of a message is replaced if it is an address, or a name that some field has. */
 static void add_word(struct anonymizer *anonymizer, const char *word, struct buffer *out)
 {
-	for (enum kind kind = KIND_IPV4; kind < N_KINDS; kind++) {
+	char *host;
+
+	if (add_address(anonymizer, word, out))
+		return;
+	for (enum kind kind = KIND_HOST; kind < N_KINDS; kind++) {
 		if (stand_ins_number(&anonymizer->sets[kind], word)) {
 			add_stand_in(anonymizer, kind, word, out);
 			return;
 		}
 	}
-	add_public(anonymizer, word, out);
+
+	/* A host's domain may be in no field, and so have no stand-in. It is left out. */
+	host = xprintf("%.*s", (int)strcspn(word, "."), word);
+	if (stand_ins_number(&anonymizer->sets[KIND_HOST], host))
+		add_stand_in(anonymizer, KIND_HOST, host, out);
+	else
+		add_public(anonymizer, word, out);
+	free(host);
 }
 
 static bool is_private_path(const char *word, size_t length)
@@ -157,21 +175,38 @@ static bool is_private_path(const char *word, size_t length)
 	return !text_starts(word, "/dev/infiniband") && !text_starts(word, "/sys/class/");
 }
 
-/* A path may hold spaces. In our messages it runs up to ": ", where the reason starts. */
+/* A path may hold anything. In our messages it runs up to the last ": ", before the reason. */
+static const char *end_of_path(const char *text)
+{
+	const char *end = text + strlen(text);
+
+	for (const char *colon = strstr(text, ": "); colon; colon = strstr(colon + 1, ": "))
+		end = colon;
+	return end;
+}
+
+/* The punctuation that ends a clause is no part of a word, but the "::" of an address is. */
+static size_t without_punctuation(const char *word, size_t length)
+{
+	if (length >= 2 && text_starts(word + length - 2, "::"))
+		return length;
+	if (length && strchr(".:", word[length - 1]))
+		return length - 1;
+	return length;
+}
+
 static void add_message(struct anonymizer *anonymizer, const char *text, struct buffer *out)
 {
 	while (*text) {
 		size_t length = strcspn(text, BETWEEN_WORDS);
-		const char *reason = strstr(text, ": ");
 		char *word;
 
 		if (is_private_path(text, length)) {
 			buffer_puts(out, "PATH");
-			text = reason ? reason : "";
+			text = end_of_path(text);
 			continue;
 		}
-		if (text + length - 1 == reason)
-			length--;
+		length = without_punctuation(text, length);
 		if (!length) {
 			buffer_putc(out, *text++);
 			continue;
