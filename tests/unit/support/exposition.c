@@ -73,8 +73,11 @@ static char *skip_labels(char *text)
 
 static bool is_number(const char *text)
 {
-	size_t whole = strspn(text, DIGITS);
+	size_t whole;
 
+	if (text[0] == '-')
+		text++;
+	whole = strspn(text, DIGITS);
 	if (whole && text[whole] == '.' && text[whole + 1])
 		return !text[whole + 1 + strspn(text + whole + 1, DIGITS)];
 	return whole && !text[whole];
