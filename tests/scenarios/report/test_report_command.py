@@ -1,0 +1,129 @@
+"""Making a report."""
+
+import datetime
+import json
+import os
+
+import pytest
+from harness.doctor import Diagnosis
+from harness.reports import Evidence, assert_hidden, load, make_report, refusal, save
+
+TOP = 2**64 - 1
+
+
+def test_it_says_where_when_and_how_it_was_made(exporter, host):
+    before = datetime.datetime.now(datetime.timezone.utc).replace(microsecond=0)
+    result = exporter.run("report", *host, "--expect.rate", "400", env={"TZ": "JST-9"})
+    report = json.loads(result.stdout)
+    made = datetime.datetime.strptime(report["time"], "%Y-%m-%dT%H:%M:%S%z")
+
+    assert result.returncode == 0, "a port is down, but the report was written"
+    assert before <= made <= datetime.datetime.now(datetime.timezone.utc)
+    assert (report["host"], report["kernel"]) == (os.uname().nodename, os.uname().release)
+    assert f"version {report['version']} " in exporter.run("--version").stdout
+    assert report["flags"] == [*host, "--expect.rate=400"]
+
+
+def test_it_holds_no_key_and_no_password(exporter, host, scratch):
+    password_hash = "$2y$04$" + "u" * 53
+    (scratch / "key").write_text("0xfeedface12345678\n")
+    (scratch / "web.yml").write_text(f"basic_auth_users:\n  prometheus: {password_hash}\n")
+    flags = [f"--mad.m-key-file={scratch}/key", f"--web.config.file={scratch}/web.yml"]
+    path = make_report(exporter, *host, *flags, env={"PASSWORD": "hunter2"})
+
+    assert set(flags) <= set(load(path)["flags"])
+    for secret in "feedface", str(0xFEEDFACE12345678), password_hash, "hunter2":
+        assert secret not in path.read_text().lower()
+
+
+def test_the_output_file_is_replaced_atomically(exporter, host, tmp_path):
+    file = tmp_path / "report.json"
+    file.write_text("old\n")
+    file.chmod(0o600)
+    with file.open() as reader:
+        assert exporter.run("report", *host, f"--output={file}").returncode == 0
+        assert reader.read() == "old\n"
+    assert file.stat().st_mode & 0o777 == 0o600
+
+    whole = file.read_bytes()
+    full_disk = ["prlimit", "--fsize=1000"]
+    result = exporter.run("report", f"--from={file}", f"--output={file}", prefix=full_disk)
+    assert result.returncode == 1 and str(file) in result.stderr
+    assert file.read_bytes() == whole
+
+    assert exporter.run("report", f"--from={file}", "--anonymize", "--output", file).returncode == 0
+    assert load(file)["anonymized"]
+    assert list(tmp_path.iterdir()) == [file]
+
+
+@pytest.mark.sanitized
+def test_values_of_64_bits_stay_exact(exporter, host, adapter):
+    adapter.write("node_guid", "ffff:ffff:ffff:fffe")
+    adapter.port().write_all({
+        "counters/port_rcv_packets": 2**63 + 1,
+        "counters/port_xmit_data": TOP - 1,
+        "counters/symbol_error": 0xFFFF,
+        "hw_counters/out_of_buffer": TOP - 2,
+    })
+    copy = make_report(exporter, f"--from={make_report(exporter, *host)}")
+    metrics = exporter.dump(f"--from={copy}")
+
+    def value(name, **labels):
+        return metrics.value(f"rdma_{name}", device="mlx5_0", **labels)
+
+    assert value("port_received_packets_total") == 2**63 + 1
+    assert value("port_transmitted_bytes_total") == 4 * (TOP - 1)
+    assert value("port_hw_out_of_buffer_total") == TOP - 2
+    assert value("port_at_ceiling", type="symbol_error") == 1
+    assert value("device_info", node_guid="0xfffffffffffffffe") == 1
+
+
+def test_a_copy_is_the_same_file(exporter, host):
+    path = make_report(exporter, *host, "--expect.rate=400")
+    assert make_report(exporter, f"--from={path}").read_bytes() == path.read_bytes()
+
+
+@pytest.mark.sanitized
+def test_names_are_hidden_in_devices_flags_and_messages(exporter, host, sysfs, scratch):
+    sysfs.add_device("ibx0c42a10300a1b2c3").write_all({
+        "node_guid": "0c42:a103:00a1:b2c3", "node_desc": "gpu17.example.org HCA-2",
+    })
+    (scratch / "secret project").mkdir()
+    evidence = Evidence(
+        exporter, *host, f"--path.procfs={scratch}/secret project", "--compat.node-exporter",
+        "--subnet=storage=^ibx0c42a10300a1b2c3$", "--expect.active-ports=storage=2",
+        "--expect.sm-guid=0002:c903:00a1:b2c1", "--peer=127.0.0.1",
+        "--web.telemetry-path=/tenant-blue",
+    )
+
+    assert evidence.diagnosis.of("too_few_ports")
+    evidence.assert_faithful(["gpu17", "example.org", "secret", "tenant-blue", "127.0.0.1"])
+    assert "a1b2c" not in evidence.anonymous.read_text().replace(":", "")
+
+
+def test_a_newer_flag_is_copied_but_not_into_an_anonymous_report(exporter, report):
+    report["flags"].append("--expect.owner=alice")
+    source = save(exporter, report)
+
+    assert "--expect.owner=alice" in load(make_report(exporter, source))["flags"]
+    anonymous = load(make_report(exporter, source, "--anonymize"))
+    assert_hidden(["alice", "--expect.owner"], anonymous)
+
+
+def test_a_subnet_whose_name_is_not_utf8_can_be_read_back(exporter, host):
+    name = os.fsdecode(b"\xe9" * 20)
+    flags = [*host, f"--subnet={name}=mlx5", f"--expect.active-ports={name}=2"]
+    replayed = Diagnosis(exporter, f"--from={make_report(exporter, *flags)}")
+
+    assert replayed.of("too_few_ports") == Diagnosis(exporter, *flags).of("too_few_ports") != []
+
+
+@pytest.mark.parametrize("flags", [
+    ["--expect.rate=100"] * 1001, ["--web.telemetry-path=/" + "a" * 65536],
+], ids=["many", "long"])
+def test_it_says_when_from_will_refuse_the_report(exporter, host, scratch, flags):
+    result = exporter.run("report", *host, *flags, f"--output={scratch}/report.json")
+    reason = refusal(exporter, "doctor", f"--from={scratch}/report.json").rpartition(": ")[2]
+
+    assert result.returncode == 0
+    assert f"--from will refuse this report: {reason}" in result.stderr
