@@ -1,2 +1,5 @@
 add_executable(metrics_reference metrics_reference.c)
 target_link_libraries(metrics_reference PRIVATE rdma_health)
+
+add_executable(tables_reference tables_reference.c)
+target_link_libraries(tables_reference PRIVATE rdma_health)
