@@ -268,10 +268,13 @@ TEST(a_queue_pair_has_failed_only_if_the_same_one_is_in_error_twice)
 	ck_assert_uint_eq(failed_queue_pairs(), 0);
 }
 
-TEST(doctor_takes_both_dumps_in_one_round)
+TEST(a_second_look_is_asked_for_only_while_a_queue_pair_is_in_error)
 {
-	run.config.diagnosing = true;
-	add(2, (struct object){ QP, 7, RC, ERR });
-	ck_assert_uint_eq(failed_queue_pairs(), 2);
-	ck_assert_str_eq(queue_pairs("rc", "err"), "2");
+	add(2, (struct object){ QP, 7, RC, RTS });
+	ck_assert_uint_eq(failed_queue_pairs(), 0);
+	ck_assert(!run.outcome.look_again);
+
+	objects[0].state = ERR;
+	ck_assert_uint_eq(failed_queue_pairs(), 0);
+	ck_assert(run.outcome.look_again);
 }

@@ -8,9 +8,11 @@ OK, WARNING, CRITICAL, UNKNOWN = range(4)
 
 
 class Diagnosis:
-    """One run. Options are those of Program.run."""
+    """One run, with a short window unless a flag sets one. Options are those of Program.run."""
 
     def __init__(self, exporter, *flags, **options):
+        if not any(flag.startswith(("--window", "--from")) for flag in flags):
+            flags = ("--window=10ms", *flags)
         result = exporter.run("doctor", "--format=json", *flags, **options)
         assert result.returncode in range(4), result.stderr
         self.status = result.returncode

@@ -19,7 +19,7 @@ struct run run = {
 
 static void keep(struct output *output)
 {
-	if (output->outcome.message[0] || output->outcome.truncated)
+	if (output->outcome.message[0] || output->outcome.truncated || output->outcome.look_again)
 		run.outcome = output->outcome;
 	for (size_t i = 0; i < MAX_TABLES && output->rows.tables[i]; i++) {
 		const struct table *table = output->rows.tables[i];
