@@ -148,10 +148,21 @@ static int32_t rank_of(const struct check *check)
 	return rank;
 }
 
+static struct finding_row *new_finding(struct inspection *inspection, enum severity severity)
+{
+	if (inspection->n_found[severity]++ < MOST_FINDINGS)
+		return rows_add(inspection->rows, &finding_table);
+	if (inspection->n_found[severity] == MOST_FINDINGS + 1)
+		check_skip(inspection, "only the first %d %s findings are given", MOST_FINDINGS,
+			   severity_names[severity]);
+	inspection->discarded = (struct finding_row){ 0 };
+	return &inspection->discarded;
+}
+
 struct finding_row *finding_add(struct inspection *inspection, enum severity severity,
 				const char *device, int32_t port)
 {
-	struct finding_row *finding = rows_add(inspection->rows, &finding_table);
+	struct finding_row *finding = new_finding(inspection, severity);
 
 	TEXT_COPY(finding->check, inspection->check->name);
 	finding->severity = severity;
@@ -271,6 +282,7 @@ static void run_checks(struct snapshot *snapshot, bool wants_words)
 
 	for (size_t i = 0; i < n_checks; i++) {
 		inspection.check = checks[i];
+		memset(inspection.n_found, 0, sizeof(inspection.n_found));
 		run_check(&inspection);
 	}
 	snapshot_seal(snapshot);

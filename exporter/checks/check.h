@@ -14,9 +14,16 @@ struct inspection {
 	const struct config *config;
 	const struct check *check;
 	struct rows *rows;
-	bool wants_words; /* false where only the labels are used, so costly evidence can be left
-			     out */
+
+	/* False where only the labels are used, so costly evidence can be left out. */
+	bool wants_words;
+
+	size_t n_found[SEVERITY_CRITICAL + 1];
+	struct finding_row discarded; /* what a check writes on once it has made too many */
 };
+
+/* Of one check and severity. A real host has far fewer, so this bounds only a damaged report. */
+#define MOST_FINDINGS 4096
 
 #define MAX_INPUTS 12
 
@@ -35,8 +42,9 @@ struct check {
 
 	const char *symptom; /* what applications will be saying while it holds; may be NULL */
 	bool doctor_only;
-	bool is_everyday; /* as info it describes many healthy hosts, so doctor's OK only counts it
-			   */
+
+	/* As info it describes many healthy hosts, so doctor's OK only counts it. */
+	bool is_everyday;
 };
 
 /* Among findings of one severity, those of an earlier check come first: causes before effects. */

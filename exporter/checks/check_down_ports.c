@@ -77,8 +77,6 @@ static bool card_has_active_port(const struct inspection *inspection, const stru
 /* A device that gave no rows, or a port that cannot say its state, may be active. */
 static void survey_host(const struct inspection *inspection, struct host *host)
 {
-	const struct buffer *expected = &inspection->config->expected_active_ports;
-
 	host->none_active = table_is_complete(inspection, &port_table);
 	host->infiniband_is_dead = host->none_active;
 	FOR_EACH_ROW(port_row, port, rows_in(inspection, &port_table)) {
@@ -91,10 +89,7 @@ static void survey_host(const struct inspection *inspection, struct host *host)
 	}
 	sort(host->active_cards.data, host->active_cards.length / DEVICE_NAME_SIZE,
 	     DEVICE_NAME_SIZE, compare_cards);
-	host->counts = xcalloc(BUFFER_COUNT(expected, struct expectation), sizeof(*host->counts));
-	for (size_t i = 0; i < BUFFER_COUNT(expected, struct expectation); i++)
-		host->counts[i] =
-			count_ports(inspection, &BUFFER_ITEMS(expected, struct expectation)[i]);
+	host->counts = count_expected_ports(inspection);
 }
 
 /* Where too_few_ports holds, it is the finding for this fault and names the port. */

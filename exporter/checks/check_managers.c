@@ -57,6 +57,8 @@ static void cite_managers(const struct inspection *inspection, struct finding_ro
 {
 	FOR_EACH_ROW(sm_row, sm,
 		     rows_of_port(inspection, &sm_table, census->device, census->port)) {
+		if (finding_evidence_is_full(finding))
+			return;
 		if (!masters_only || reading_is(sm->state, SM_MASTER))
 			cite_manager(inspection, finding, sm);
 	}

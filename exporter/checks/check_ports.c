@@ -1,5 +1,6 @@
 /* Checks of whether this host has the ports that it should. */
 #include <inttypes.h>
+#include <stdlib.h>
 
 #include "checks/port_count.h"
 #include "checks/ports.h"
@@ -39,19 +40,21 @@ static void report_too_few(struct inspection *inspection, const struct expectati
 static void check_too_few_ports(struct inspection *inspection)
 {
 	const struct buffer *expected = &inspection->config->expected_active_ports;
+	struct port_count *counts;
 
 	if (!expected->length)
 		check_skip(inspection, NO_EXPECTATION);
 	if (!rows_in(inspection, &host_table).count)
 		return;
+	counts = count_expected_ports(inspection);
 	for (size_t i = 0; i < BUFFER_COUNT(expected, struct expectation); i++) {
 		const struct expectation *expectation =
 			&BUFFER_ITEMS(expected, struct expectation)[i];
-		struct port_count count = count_ports(inspection, expectation);
 
-		if (falls_short(count, expectation))
-			report_too_few(inspection, expectation, count.active);
+		if (falls_short(counts[i], expectation))
+			report_too_few(inspection, expectation, counts[i].active);
 	}
+	free(counts);
 }
 
 const struct check too_few_ports_check = {

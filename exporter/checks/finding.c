@@ -59,8 +59,7 @@ const struct table skip_table = {
 	.keys = skip_keys,
 };
 
-/* Text that does not fit ends in "...", so that a list that is cut does not pass for a whole one.
- */
+/* Text that does not fit ends in "...", so that a cut list does not pass for a whole one. */
 static void append(char *text, size_t size, const char *separator, const char *format,
 		   va_list arguments)
 {

@@ -48,6 +48,12 @@ extern const struct table finding_table, skip_table;
 /* Adds to the evidence, after "; " if there is some already. */
 void finding_cite(struct finding_row *finding, const char *format, ...) PRINTF(2);
 
+/* Whether more evidence would be lost, so that a long list need not be gone through. */
+static inline bool finding_evidence_is_full(const struct finding_row *finding)
+{
+	return strlen(finding->evidence) == sizeof(finding->evidence) - 1;
+}
+
 /* Adds to the advice, after a space. */
 void finding_advise_more(struct finding_row *finding, const char *format, ...) PRINTF(2);
 

@@ -7,16 +7,16 @@
 
 struct port_count {
 	uint64_t active;
-	uint64_t unknown; /* ports whose state was not read; a device that hangs is taken to have
-			     one */
+	/* Ports whose state was not read. A device that hangs is taken to have one. */
+	uint64_t unknown;
 	uint64_t physical, active_virtual;
 };
 
 /* Unlike in other checks, virtual functions and switchdev uplinks count here. */
 bool port_is_counted(const struct port_row *port, const struct expectation *expectation);
 
-struct port_count count_ports(const struct inspection *inspection,
-			      const struct expectation *expectation);
+/* One count for each --expect.active-ports, in the same order. The caller frees them. */
+struct port_count *count_expected_ports(const struct inspection *inspection);
 
 static inline bool falls_short(struct port_count count, const struct expectation *expectation)
 {
