@@ -41,7 +41,7 @@ struct snapshot *host_snapshot(void);
 void says(const char *text);
 void never_says(const char *text);
 
-/* Lets another check be above info. Otherwise a test fails if any is. */
+/* Another check must be above info. A test fails if any is that it has not named. */
 void also_finds(const char *check);
 
 #define NO_FINDING (-1)
