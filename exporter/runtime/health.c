@@ -61,7 +61,7 @@ static void add_outcome(struct rows *rows, const struct job_list *list, const st
 		TEXT_COPY(row->message, outcome->message);
 		row->unavailable = reading_of(1);
 	}
-	for (uint8_t reason = BLIND_UNKNOWN + 1; reason < N_BLIND_SPOTS; reason++) {
+	for (int reason = BLIND_UNKNOWN + 1; reason < N_BLIND_SPOTS; reason++) {
 		if (outcome->blind_spots & 1U << reason)
 			add_blind_spot(rows, list, reason);
 	}
