@@ -29,6 +29,7 @@ file(GLOB rules CONFIGURE_DEPENDS deploy/prometheus/*.yml)
 file(GLOB dashboards CONFIGURE_DEPENDS deploy/grafana/*.json)
 install(FILES ${rules} DESTINATION ${data_dir}/prometheus)
 install(FILES ${dashboards} DESTINATION ${data_dir}/grafana)
+install(DIRECTORY deploy/node-problem-detector DESTINATION ${data_dir})
 
 # systemd and udev look in lib, under /usr and /usr/local, even where libraries go in lib64.
 install(FILES ${systemd}/${package}.service ${systemd}/${package}-fabric.service

@@ -48,7 +48,8 @@ def test_it_brings_the_units_rules_and_dashboards(prefix):
     def committed(pattern):
         return run("git", "ls-tree", "--name-only", "HEAD", pattern, cwd=ROOT).split()
 
-    shipped = [*committed("deploy/prometheus/"), *committed("deploy/grafana/")]
+    folders = ["prometheus", "grafana", "node-problem-detector"]
+    shipped = [name for folder in folders for name in committed(f"deploy/{folder}/")]
     expected = {
         *(f"lib/systemd/system/{name}" for name in SERVICES),
         *(f"lib/systemd/system/{name.replace('.service', '.socket')}" for name in SERVICES),
