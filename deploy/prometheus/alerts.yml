@@ -1,6 +1,7 @@
 # Alerts for RDMA hosts and fabrics. They need recording.yml. docs/alerts.md describes each.
 groups:
-  # What a site may want to change. docs/alerts.md cites the sources in full.
+  # What a site may want to change. docs/alerts.md cites the sources in full. The exporter's checks
+  # have the same defaults, in exporter/checks/thresholds.c.
   - name: rdma-settings
     rules:
       # Goes before every runbook_url: where your copy of this repository is served, ending in "/".
@@ -19,6 +20,20 @@ groups:
       - record: rdma:error_threshold:rate
         expr: vector(1) # infiniband_exporter
         labels: {type: port_rcv_errors}
+
+      # Likewise for rdma_port_transport_errors_total and RdmaPacketLoss. This project's choice.
+      - record: rdma:loss_threshold:rate
+        expr: vector(10)
+        labels: {type: retransmit}
+      - record: rdma:loss_threshold:rate
+        expr: vector(10)
+        labels: {type: sequence_error}
+      - record: rdma:loss_threshold:rate
+        expr: vector(10)
+        labels: {type: discard}
+      - record: rdma:loss_threshold:rate
+        expr: vector(10)
+        labels: {type: icrc_error}
 
       - record: rdma:threshold:integrity_errors_per_second
         expr: vector(0) # NVSentinel
@@ -39,7 +54,8 @@ groups:
       - record: rdma:threshold:leak_objects
         expr: vector(100000) # this project's choice, for where no limit is known
 
-  # The exporter gives the severity info to findings on unused ports, and those raise no alert.
+  # Findings on unused and auxiliary ports have the severity info, which never raises an alert.
+  # Where one fault would fire two alerts, the less telling one yields to the other in ALERTS.
   - name: rdma-ports
     rules:
       - alert: RdmaPortDown
@@ -78,7 +94,7 @@ groups:
 
       - alert: RdmaTooFewPorts
         expr: |
-          group by (instance, subnet) (rdma_finding{check="too_few_ports"})
+          group by (instance, subnet) (rdma_finding{check="too_few_ports", severity!="info"})
         for: 4m
         labels: {severity: critical}
         annotations:
@@ -88,6 +104,65 @@ groups:
           runbook_url: >-
             {{ range query "rdma:runbook_base:info" }}{{ .Labels.url }}{{ end -}}
             docs/troubleshooting.md#too_few_ports
+
+      - alert: RdmaNoUsablePort
+        expr: |
+          group by (instance) (rdma_finding{check="no_usable_port", severity!="info"})
+        for: 4m
+        labels: {severity: critical}
+        annotations:
+          summary: >-
+            {{ $labels.instance }} has no active port that a job could use.
+          runbook_url: >-
+            {{ range query "rdma:runbook_base:info" }}{{ .Labels.url }}{{ end -}}
+            docs/troubleshooting.md#no_usable_port
+
+      - alert: RdmaRailDown
+        expr: |
+          group by (instance, device, port, subnet) (
+            rdma_finding{check="rail_down", severity!="info"}
+          )
+        for: 4m
+        labels: {severity: warning}
+        annotations:
+          summary: >-
+            {{ $labels.instance }} {{ $labels.device }} port {{ $labels.port }} is down.
+            It has carried no traffic, but the other ports suggest that it should be up.
+          cabled_to: *cabled_to
+          runbook_url: >-
+            {{ range query "rdma:runbook_base:info" }}{{ .Labels.url }}{{ end -}}
+            docs/troubleshooting.md#rail_down
+
+      - alert: RdmaPortNotActive
+        expr: |
+          group by (instance, device, port, subnet) (
+            rdma_finding{check="port_not_active", severity!="info"}
+          )
+        for: 4m
+        labels: {severity: warning}
+        annotations:
+          summary: >-
+            {{ $labels.instance }}
+            {{- if $labels.device }} {{ $labels.device }} port {{ $labels.port }} is Armed,
+            or cannot say its state{{ else }} has no active NVLink management port{{ end }}.
+          runbook_url: >-
+            {{ range query "rdma:runbook_base:info" }}{{ .Labels.url }}{{ end -}}
+            docs/troubleshooting.md#port_not_active
+
+      - alert: RdmaBondDegraded
+        expr: |
+          group by (instance, device, port, subnet) (
+            rdma_finding{check="bond_degraded", severity!="info"}
+          )
+        for: 4m
+        labels: {severity: warning}
+        annotations:
+          summary: >-
+            A member of the bond of
+            {{ $labels.instance }} {{ $labels.device }} port {{ $labels.port }} is down.
+          runbook_url: >-
+            {{ range query "rdma:runbook_base:info" }}{{ .Labels.url }}{{ end -}}
+            docs/troubleshooting.md#bond_degraded
 
       - alert: RdmaNoIpAddress
         expr: |
@@ -104,13 +179,71 @@ groups:
             {{ range query "rdma:runbook_base:info" }}{{ .Labels.url }}{{ end -}}
             docs/troubleshooting.md#no_ip_address
 
+      - alert: RdmaZeroGuid
+        expr: |
+          group by (instance, device, port, subnet) (
+            rdma_finding{check="zero_guid", severity!="info"}
+          )
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: >-
+            {{ $labels.instance }} {{ $labels.device }} port {{ $labels.port }} has no GUID,
+            so rdma_cm cannot use it.
+          runbook_url: >-
+            {{ range query "rdma:runbook_base:info" }}{{ .Labels.url }}{{ end -}}
+            docs/troubleshooting.md#zero_guid
+
+      - alert: RdmaGidIndexDiffers
+        expr: |
+          group by (instance, device, port, subnet) (
+            rdma_finding{check="gid_differs", severity!="info"}
+          )
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: >-
+            {{ $labels.instance }} {{ $labels.device }} port {{ $labels.port }} has another
+            GID index than most ports like it.
+          runbook_url: >-
+            {{ range query "rdma:runbook_base:info" }}{{ .Labels.url }}{{ end -}}
+            docs/troubleshooting.md#gid_differs
+
+      - alert: RdmaMtuDiffers
+        expr: |
+          group by (instance, device, port, subnet) (
+            rdma_finding{check="mtu_differs", severity!="info"}
+          )
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: >-
+            {{ $labels.instance }} {{ $labels.device }} port {{ $labels.port }} has another
+            MTU than most ports like it.
+          runbook_url: >-
+            {{ range query "rdma:runbook_base:info" }}{{ .Labels.url }}{{ end -}}
+            docs/troubleshooting.md#mtu_differs
+
+      - alert: RdmaArpFlux
+        expr: |
+          group by (instance, subject) (rdma_finding{check="arp_flux", severity!="info"})
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: >-
+            RoCE interfaces of {{ $labels.instance }} share the IP subnet {{ $labels.subject }},
+            and some answer no ARP request.
+          runbook_url: >-
+            {{ range query "rdma:runbook_base:info" }}{{ .Labels.url }}{{ end -}}
+            docs/troubleshooting.md#arp_flux
+
       - alert: RdmaPortFlapping
         expr: |
           max by (instance, device, port) (
             round(increase(rdma_port_link_downed_total[1h]))
             >= scalar(rdma:threshold:flaps_per_hour)
           )
-          * on (instance, device, port) group_left (subnet) host_port:rdma_port_info:unique
+          * on (instance, device, port) group_left (subnet) host_port:rdma_port_info:alerting
         labels: {severity: warning}
         annotations:
           summary: >-
@@ -124,7 +257,7 @@ groups:
       - alert: RdmaPortDegraded
         expr: |
           group by (instance, device, port, subnet) (
-            rdma_finding{check="link_degraded", device!=""}
+            rdma_finding{check="link_degraded", device!="", severity!="info"}
           )
         for: 5m
         labels: {severity: warning}
@@ -137,9 +270,34 @@ groups:
             {{ range query "rdma:runbook_base:info" }}{{ .Labels.url }}{{ end -}}
             docs/troubleshooting.md#link_degraded
 
+      # It leaves RdmaCableDegraded, which knows both ends, time to speak first.
+      - alert: RdmaRailSlow
+        expr: |
+          group by (instance, device, port, subnet) (
+            rdma_finding{check="rail_slow", severity!="info"}
+          )
+          unless on (instance, device, port) (
+            host_port:rdma_port_info:unique and on (node_guid, port) label_replace(label_replace(
+              group by (remote_node_guid, remote_port) (
+                ALERTS{alertname="RdmaCableDegraded", alertstate="firing"}
+              ),
+              "node_guid", "$1", "remote_node_guid", "(.*)"), "port", "$1", "remote_port", "(.*)")
+          )
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: >-
+            {{ $labels.instance }} {{ $labels.device }} port {{ $labels.port }} is slower
+            than most ports like it.
+          cabled_to: *cabled_to
+          runbook_url: >-
+            {{ range query "rdma:runbook_base:info" }}{{ .Labels.url }}{{ end -}}
+            docs/troubleshooting.md#rail_slow
+
       - alert: RdmaPortErrors
         expr: |
           host_port:rdma_port_errors:rate5m > on (type) group_left () rdma:error_threshold:rate
+          and on (instance, device, port) host_port:rdma_port_info:alerting
         for: 10m
         labels: {severity: warning}
         annotations:
@@ -156,6 +314,7 @@ groups:
           host_port:rdma_port_errors:rate5m{
             type=~"local_link_integrity_errors|excessive_buffer_overrun_errors"
           } > scalar(rdma:threshold:integrity_errors_per_second)
+          and on (instance, device, port) host_port:rdma_port_info:alerting
         labels: {severity: warning}
         annotations:
           summary: >-
@@ -172,7 +331,7 @@ groups:
             rate(rdma_port_transmit_wait_ticks_total[5m])
             > scalar(rdma:threshold:transmit_wait_ticks_per_second)
           )
-          * on (instance, device, port) group_left (subnet) host_port:rdma_port_info:unique
+          * on (instance, device, port) group_left (subnet) host_port:rdma_port_info:alerting
         for: 30m
         labels: {severity: warning}
         annotations:
@@ -188,6 +347,7 @@ groups:
         expr: |
           host_port:rdma_port_errors:rate5m{type="port_xmit_discards"}
           > scalar(rdma:threshold:discards_per_second)
+          and on (instance, device, port) host_port:rdma_port_info:alerting
         for: 10m
         labels: {severity: warning}
         annotations:
@@ -203,6 +363,7 @@ groups:
         expr: |
           host_port:rdma_port_transmit_utilization:ratio_rate5m
           > scalar(rdma:threshold:utilization_ratio)
+          and on (instance, device, port) host_port:rdma_port_info:alerting
         for: 30m
         labels: {severity: info}
         annotations:
@@ -220,7 +381,7 @@ groups:
             rate(rdma_port_hw_roce_slow_restart_total[5m])
             > scalar(rdma:threshold:slow_restarts_per_second)
           )
-          * on (instance, device, port) group_left (subnet) host_port:rdma_port_info:unique
+          * on (instance, device, port) group_left (subnet) host_port:rdma_port_info:alerting
         for: 10m
         labels: {severity: warning}
         annotations:
@@ -231,10 +392,13 @@ groups:
             {{ range query "rdma:runbook_base:info" }}{{ .Labels.url }}{{ end -}}
             docs/troubleshooting.md#congestion
 
+      # Transmit wait and 32-bit traffic counters fill up on any busy port.
       - alert: RdmaPortCounterAtCeiling
         expr: |
-          group by (instance, device, port, type) (rdma_port_at_ceiling{type!="port_xmit_wait"})
-          * on (instance, device, port) group_left (subnet) host_port:rdma_port_info:unique
+          group by (instance, device, port, type) (
+            rdma_port_at_ceiling{type!~"port_xmit_wait|port_(rcv|xmit)_(data|packets)"}
+          )
+          * on (instance, device, port) group_left (subnet) host_port:rdma_port_info:alerting
         for: 15m
         labels: {severity: warning}
         annotations:
@@ -246,17 +410,19 @@ groups:
             {{ range query "rdma:runbook_base:info" }}{{ .Labels.url }}{{ end -}}
             docs/troubleshooting.md#counter_at_ceiling
 
+  # The rdma_port_hw_ terms are for exporters that predate rdma_port_transport_errors_total.
   - name: rdma-connections
     rules:
       - alert: RdmaRemoteInvalidRequests
         expr: |
           max by (instance, device, port) (
-            increase(rdma_port_hw_req_remote_invalid_request_total[10m]) > 0
+            increase(rdma_port_transport_errors_total{type="remote_invalid_request"}[10m]) > 0
+            or increase(rdma_port_hw_req_remote_invalid_request_total[10m]) > 0
             or increase(rdma_port_hw_sq_num_rire_total[10m]) > 0
             or increase(rdma_port_hw_rq_num_rire_total[10m]) > 0
             or increase(rdma_port_hw_remote_invalid_req_err_total[10m]) > 0
           )
-          * on (instance, device, port) group_left (subnet) host_port:rdma_port_info:unique
+          * on (instance, device, port) group_left (subnet) host_port:rdma_port_info:alerting
         labels: {severity: warning}
         annotations:
           summary: >-
@@ -269,11 +435,12 @@ groups:
       - alert: RdmaLocalLengthErrors
         expr: |
           max by (instance, device, port) (
-            increase(rdma_port_hw_resp_local_length_error_total[10m]) > 0
+            increase(rdma_port_transport_errors_total{type="local_length_error"}[10m]) > 0
+            or increase(rdma_port_hw_resp_local_length_error_total[10m]) > 0
             or increase(rdma_port_hw_rq_num_lle_total[10m]) > 0
             or increase(rdma_port_hw_sq_num_lle_total[10m]) > 0
           )
-          * on (instance, device, port) group_left (subnet) host_port:rdma_port_info:unique
+          * on (instance, device, port) group_left (subnet) host_port:rdma_port_info:alerting
         labels: {severity: warning}
         annotations:
           summary: >-
@@ -286,12 +453,13 @@ groups:
       - alert: RdmaRetriesExhausted
         expr: |
           max by (instance, device, port) (
-            increase(rdma_port_hw_req_transport_retries_exceeded_total[10m]) > 0
+            increase(rdma_port_transport_errors_total{type="retries_exceeded"}[10m]) > 0
+            or increase(rdma_port_hw_req_transport_retries_exceeded_total[10m]) > 0
             or increase(rdma_port_hw_sq_num_tree_total[10m]) > 0
             or increase(rdma_port_hw_max_retry_exceeded_total[10m]) > 0
             or increase(rdma_port_hw_retry_exceeded_err_total[10m]) > 0
           )
-          * on (instance, device, port) group_left (subnet) host_port:rdma_port_info:unique
+          * on (instance, device, port) group_left (subnet) host_port:rdma_port_info:alerting
         labels: {severity: warning}
         annotations:
           summary: >-
@@ -305,10 +473,12 @@ groups:
       - alert: RdmaAckTimeouts
         expr: |
           max by (instance, device, port) (
-            rate(rdma_port_hw_local_ack_timeout_err_total[5m])
+            rate(rdma_port_transport_errors_total{type="ack_timeout"}[5m])
+            > scalar(rdma:threshold:ack_timeouts_per_second)
+            or rate(rdma_port_hw_local_ack_timeout_err_total[5m])
             > scalar(rdma:threshold:ack_timeouts_per_second)
           )
-          * on (instance, device, port) group_left (subnet) host_port:rdma_port_info:unique
+          * on (instance, device, port) group_left (subnet) host_port:rdma_port_info:alerting
         for: 10m
         labels: {severity: warning}
         annotations:
@@ -318,11 +488,36 @@ groups:
           cabled_to: *cabled_to
           runbook_url: >-
             {{ range query "rdma:runbook_base:info" }}{{ .Labels.url }}{{ end -}}
-            docs/troubleshooting.md#link_errors
+            docs/troubleshooting.md#transport_errors
+
+      # One lost packet moves several counters, so this is one alert for a port, whatever the types.
+      - alert: RdmaPacketLoss
+        expr: |
+          group by (instance, device, port, subnet) (
+            host_port:rdma_port_transport_errors:rate5m
+            > on (type) group_left () rdma:loss_threshold:rate
+          )
+          and on (instance, device, port) host_port:rdma_port_info:alerting
+          unless on (instance, device, port)
+            ALERTS{alertname=~"RdmaAckTimeouts|RdmaRoceSlowRestarts", alertstate="firing"}
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: >-
+            {{ $labels.instance }} {{ $labels.device }} port {{ $labels.port }} loses packets
+            {{- range printf "host_port:rdma_port_transport_errors:rate5m{instance=%q, device=%q,
+            port=%q} > on (type) group_left () rdma:loss_threshold:rate" $labels.instance
+            $labels.device $labels.port | query | sortByLabel "type" -}}
+            ; {{ .Value | humanize }} {{ .Labels.type }} a second
+            {{- end }}.
+          cabled_to: *cabled_to
+          runbook_url: >-
+            {{ range query "rdma:runbook_base:info" }}{{ .Labels.url }}{{ end -}}
+            docs/troubleshooting.md#transport_errors
 
       - alert: RdmaQueuePairsInError
         expr: |
-          group by (instance, device) (rdma_finding{check="qp_error"})
+          group by (instance, device) (rdma_finding{check="qp_error", severity!="info"})
         labels: {severity: warning}
         annotations:
           summary: >-
@@ -355,9 +550,38 @@ groups:
             {{ range query "rdma:runbook_base:info" }}{{ .Labels.url }}{{ end -}}
             docs/troubleshooting.md#stuck_task
 
+      # Without privilege, this is all that shows of some hangs in the connection manager.
+      - alert: RdmaTaskStuckUnidentified
+        expr: |
+          max by (instance) (rdma_unidentified_stuck_tasks) > 0
+          unless on (instance) rdma_finding{check="stuck_task", severity!="info"}
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: >-
+            {{ $labels.instance }} has threads that are stuck in the kernel, and the exporter
+            lacks the privilege to see whether RDMA is the cause.
+          runbook_url: >-
+            {{ range query "rdma:runbook_base:info" }}{{ .Labels.url }}{{ end -}}
+            docs/troubleshooting.md#stuck_task
+
+      - alert: RdmaMemlockLow
+        expr: |
+          group by (instance, subject) (rdma_finding{check="memlock_low", severity!="info"})
+        labels: {severity: warning}
+        annotations:
+          summary: >-
+            {{ $labels.subject }} on {{ $labels.instance }} uses RDMA, and may lock
+            under 1 MiB of memory.
+          runbook_url: >-
+            {{ range query "rdma:runbook_base:info" }}{{ .Labels.url }}{{ end -}}
+            docs/troubleshooting.md#memlock_low
+
       - alert: RdmaResourceNearLimit
         expr: |
-          group by (instance, device, subject) (rdma_finding{check="resource_near_limit"})
+          group by (instance, device, subject) (
+            rdma_finding{check="resource_near_limit", severity!="info"}
+          )
         for: 5m
         labels: {severity: warning}
         annotations:
@@ -408,9 +632,24 @@ groups:
             {{ range query "rdma:runbook_base:info" }}{{ .Labels.url }}{{ end -}}
             docs/troubleshooting.md#adapter_vanished
 
+      # A card that loses its driver has also vanished, and that alert speaks for the first day.
+      - alert: RdmaAdapterMissing
+        expr: |
+          group by (instance, subject) (rdma_finding{check="adapter_missing", severity!="info"})
+          unless on (instance) ALERTS{alertname="RdmaAdapterVanished", alertstate="firing"}
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: >-
+            The RDMA card at {{ $labels.subject }} of {{ $labels.instance }} has no driver
+            or no RDMA device.
+          runbook_url: >-
+            {{ range query "rdma:runbook_base:info" }}{{ .Labels.url }}{{ end -}}
+            docs/troubleshooting.md#adapter_missing
+
       - alert: RdmaAdapterHung
         expr: |
-          group by (instance, device) (rdma_finding{check="device_hung"})
+          group by (instance, device) (rdma_finding{check="device_hung", severity!="info"})
         for: 2m
         labels: {severity: critical}
         annotations:
@@ -420,9 +659,32 @@ groups:
             {{ range query "rdma:runbook_base:info" }}{{ .Labels.url }}{{ end -}}
             docs/troubleshooting.md#device_hung
 
+      # The counters of bnxt_re and EFA that mean a sick device. They have no common name.
+      - alert: RdmaAdapterFaults
+        expr: |
+          group by (instance, device) (
+            (
+              increase(rdma_port_hw_unrecoverable_err_total[10m]) > 0
+              or increase(rdma_port_hw_res_tx_pci_err_total[10m]) > 0
+              or increase(rdma_port_hw_res_rx_pci_err_total[10m]) > 0
+              or increase(rdma_port_hw_no_completion_cmds_total[10m]) > 0
+              or increase(rdma_device_hw_no_completion_cmds_total[10m]) > 0
+            )
+            and on (instance, device) host_port:rdma_port_info:alerting
+          )
+          unless on (instance, device) rdma_finding{check="device_hung"}
+        labels: {severity: warning}
+        annotations:
+          summary: >-
+            {{ $labels.instance }} {{ $labels.device }} counted faults of its own
+            in the last 10 minutes.
+          runbook_url: >-
+            {{ range query "rdma:runbook_base:info" }}{{ .Labels.url }}{{ end -}}
+            docs/troubleshooting.md#transport_errors
+
       - alert: RdmaPcieDegraded
         expr: |
-          group by (instance, device) (rdma_finding{check="pcie_degraded"})
+          group by (instance, device) (rdma_finding{check="pcie_degraded", severity!="info"})
         for: 15m
         labels: {severity: warning}
         annotations:
@@ -435,15 +697,31 @@ groups:
 
       - alert: RdmaModuleMissing
         expr: |
-          group by (instance, subject) (rdma_finding{check="module_missing"})
+          group by (instance, device, subject) (
+            rdma_finding{check="module_missing", severity!="info"}
+          )
         for: 10m
         labels: {severity: warning}
         annotations:
           summary: >-
-            {{ $labels.instance }} lacks {{ $labels.subject }}, which RDMA programs need.
+            {{ $labels.instance }}{{ with $labels.device }} {{ . }}{{ end }} lacks
+            {{ $labels.subject }}, which RDMA programs need.
           runbook_url: >-
             {{ range query "rdma:runbook_base:info" }}{{ .Labels.url }}{{ end -}}
             docs/troubleshooting.md#module_missing
+
+      - alert: RdmaProviderMissing
+        expr: |
+          group by (instance) (rdma_finding{check="provider_missing", severity!="info"})
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: >-
+            libibverbs on {{ $labels.instance }} has no provider for some of its devices,
+            so no program can open them.
+          runbook_url: >-
+            {{ range query "rdma:runbook_base:info" }}{{ .Labels.url }}{{ end -}}
+            docs/troubleshooting.md#provider_missing
 
       - alert: RdmaFirmwareDrift
         expr: |
@@ -490,7 +768,7 @@ groups:
 
       - alert: RdmaUnexpectedSubnetManager
         expr: |
-          group by (subnet, subject) (rdma_finding{check="unexpected_sm"})
+          group by (subnet, subject) (rdma_finding{check="unexpected_sm", severity!="info"})
         labels: {severity: critical}
         annotations:
           summary: >-
@@ -505,7 +783,7 @@ groups:
       # This and the next outwait a failover, which takes about 40 s.
       - alert: RdmaNoSubnetManager
         expr: |
-          group by (subnet) (rdma_finding{check="no_subnet_manager"})
+          group by (subnet) (rdma_finding{check="no_subnet_manager", severity!="info"})
         for: 2m
         labels: {severity: critical}
         annotations:
@@ -745,7 +1023,9 @@ groups:
 
       - alert: RdmaCableCounterAtCeiling
         expr: |
-          group by (node_guid, port, type) (rdma_fabric_port_at_ceiling{type!="port_xmit_wait"})
+          group by (node_guid, port, type) (
+            rdma_fabric_port_at_ceiling{type!~"port_xmit_wait|port_(rcv|xmit)_(data|packets)"}
+          )
           * on (node_guid, port)
             group_left (subnet, node_desc, node_type,
                         remote_node_guid, remote_port, remote_node_desc)
@@ -826,6 +1106,20 @@ groups:
             {{ range query "rdma:runbook_base:info" }}{{ .Labels.url }}{{ end -}}
             docs/troubleshooting.md#collector_unavailable
 
+      # The other blind spots are normal for the shipped services and chart.
+      - alert: RdmaProcessesHidden
+        expr: |
+          group by (instance) (rdma_exporter_collector_blind_spot{reason="pid_namespace"})
+        for: 15m
+        labels: {severity: info}
+        annotations:
+          summary: >-
+            The exporter on {{ $labels.instance }} cannot see the host's processes,
+            and so misses stuck tasks and the owners of resources.
+          runbook_url: >-
+            {{ range query "rdma:runbook_base:info" }}{{ .Labels.url }}{{ end -}}
+            docs/troubleshooting.md#blind_spot
+
       - alert: RdmaCollectorTruncated
         expr: |
           group by (instance, collector, device) (rdma_exporter_collector_truncated == 1)
@@ -853,7 +1147,7 @@ groups:
 
       - alert: RdmaCountersHidden
         expr: |
-          group by (instance, device) (rdma_finding{check="counters_hidden"})
+          group by (instance, device) (rdma_finding{check="counters_hidden", severity!="info"})
         for: 10m
         labels: {severity: warning}
         annotations:

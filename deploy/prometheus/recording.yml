@@ -23,6 +23,11 @@ groups:
             )
           )
 
+      # Those of them that raise alerts. A virtual function repeats its parent's error counters.
+      - record: host_port:rdma_port_info:alerting
+        expr: |
+          host_port:rdma_port_info:unique unless on (instance, device, port) rdma_port_auxiliary
+
       # A host whose link is down is not in the fabric, but its switch port remembers it: hence
       # the second half. After a cable has moved both ports claim the host, and the first half wins.
       - record: host_port:rdma_fabric_port_info:join
@@ -71,6 +76,12 @@ groups:
       - record: host_port:rdma_port_errors:rate5m
         expr: |
           max by (instance, device, port, type) (rate(rdma_port_errors_total[5m]) > 0)
+          * on (instance, device, port) group_left (subnet)
+            host_port:rdma_port_info:unique
+
+      - record: host_port:rdma_port_transport_errors:rate5m
+        expr: |
+          max by (instance, device, port, type) (rate(rdma_port_transport_errors_total[5m]) > 0)
           * on (instance, device, port) group_left (subnet)
             host_port:rdma_port_info:unique
 

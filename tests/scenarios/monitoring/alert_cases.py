@@ -4,7 +4,7 @@ from collections import namedtuple
 
 from healthy_cluster import (
     RATE, adapter, cable, cable_labels, census, device, fabric_port, finding, host, host_port,
-    manager, merged, port, port_info, rising, series, steps, swept, switch,
+    manager, merged, port, port_info, rising, series, steady, steps, swept, switch,
 )
 
 # At the minute, the fault fires this alert once and no other, and the near miss fires none.
@@ -18,6 +18,9 @@ CABLE = cable_labels()
 UPLINK = ("leaf1", 9)
 NODE1 = ("node1", 1)
 BRIEFLY = "1 stale"
+WHOLE_HOST = {"device": "", "port": ""}
+TRAFFIC_COUNTERS = ["port_rcv_data", "port_xmit_data", "port_rcv_packets", "port_xmit_packets"]
+SLOW_CABLE = fabric_port("rate_bytes_per_second", RATE // 2, ("leaf1", 1))
 
 
 def of_finding(alert, minute, check, severity, labels, summary, near_miss=None, **more):
@@ -33,6 +36,14 @@ def of_counter(alert, minute, counter, fault, near_miss, summary):
 
 def errors(kind, values, **labels):
     return port("rdma_port_errors_total", values, type=kind, **labels)
+
+
+def transport(kind, values):
+    return port("rdma_port_transport_errors_total", values, type=kind)
+
+
+def of_transport(alert, minute, kind, fault, near_miss, summary):
+    return Case(alert, minute, transport(kind, fault), transport(kind, near_miss), PORT, summary)
 
 
 def cable_errors(kind, values, end=("leaf1", 2)):
@@ -67,6 +78,52 @@ PORTS = [
         "RdmaTooFewPorts", 5, "too_few_ports", "critical", HOST | SUBNET,
         "node1 has fewer active ports than expected on subnet compute.",
         device="", port="", subnet="compute",
+    ),
+    of_finding(
+        "RdmaNoUsablePort", 5, "no_usable_port", "critical", HOST,
+        "node1 has no active port that a job could use.", **WHOLE_HOST,
+    ),
+    Case(
+        "RdmaRailDown", 5,
+        finding("rail_down", "warning") | fabric_port("state_id", 1, ("leaf1", 1)),
+        finding("rail_down", "warning", BRIEFLY),
+        PORT,
+        "node1 mlx5_0 port 1 is down. It has carried no traffic, but the other ports suggest that "
+        "it should be up.",
+    ),
+    of_finding(
+        "RdmaPortNotActive", 5, "port_not_active", "warning", PORT,
+        "node1 mlx5_0 port 1 is Armed, or cannot say its state.",
+    ),
+    of_finding(
+        "RdmaPortNotActive", 5, "port_not_active", "warning", HOST,
+        "node1 has no active NVLink management port.", subject="management", **WHOLE_HOST,
+    ),
+    of_finding(
+        "RdmaBondDegraded", 5, "bond_degraded", "warning", PORT,
+        "A member of the bond of node1 mlx5_0 port 1 is down.",
+    ),
+    of_finding(
+        "RdmaZeroGuid", 11, "zero_guid", "warning", PORT,
+        "node1 mlx5_0 port 1 has no GUID, so rdma_cm cannot use it.",
+    ),
+    of_finding(
+        "RdmaGidIndexDiffers", 11, "gid_differs", "warning", PORT,
+        "node1 mlx5_0 port 1 has another GID index than most ports like it.",
+    ),
+    of_finding(
+        "RdmaMtuDiffers", 11, "mtu_differs", "warning", PORT,
+        "node1 mlx5_0 port 1 has another MTU than most ports like it.",
+    ),
+    of_finding(
+        "RdmaArpFlux", 11, "arp_flux", "warning", HOST | {"subject": "192.0.2.0/24"},
+        "RoCE interfaces of node1 share the IP subnet 192.0.2.0/24, and some answer no ARP "
+        "request.",
+        subject="192.0.2.0/24", **WHOLE_HOST,
+    ),
+    of_finding(
+        "RdmaRailSlow", 11, "rail_slow", "warning", PORT,
+        "node1 mlx5_0 port 1 is slower than most ports like it.",
     ),
     of_finding(
         "RdmaNoIpAddress", 11, "no_ip_address", "warning", PORT,
@@ -125,14 +182,49 @@ PORTS = [
         "RdmaPortCounterAtCeiling", 16,
         port("rdma_port_at_ceiling", 1, type="symbol_error")
         | fabric_port("at_ceiling", 1, NODE1, type="symbol_error"),
-        port("rdma_port_at_ceiling", 1, type="port_xmit_wait"),
+        merged(
+            port("rdma_port_at_ceiling", 1, type=kind)
+            for kind in ["port_xmit_wait", *TRAFFIC_COUNTERS]
+        ),
         PORT | {"type": "symbol_error"},
         "symbol_error of node1 mlx5_0 port 1 is stuck at its ceiling, so its rate reads 0.",
     ),
 ]
 
 TASK = {"device": "", "port": "", "subject": "glusterd"}
+UNIDENTIFIED = host("rdma_unidentified_stuck_tasks", 2)
 CONNECTIONS = [
+    of_transport(
+        "RdmaRemoteInvalidRequests", 6, "remote_invalid_request", steps(7, 8), 7,
+        'Requests on node1 mlx5_0 port 1 failed with "remote invalid request" in the last 10 '
+        "minutes.",
+    ),
+    of_transport(
+        "RdmaLocalLengthErrors", 6, "local_length_error", steps(7, 8), 7,
+        'Messages on node1 mlx5_0 port 1 failed with "local length error" in the last 10 minutes.',
+    ),
+    of_transport(
+        "RdmaRetriesExhausted", 6, "retries_exceeded", steps(7, 8), 7,
+        'Connections of node1 mlx5_0 port 1 ended with "transport retry counter exceeded" in the '
+        "last 10 minutes.",
+    ),
+    Case(
+        # bnxt_re has one counter that is of both types.
+        "RdmaAckTimeouts", 16,
+        transport("ack_timeout", rising(10_000)) | transport("retransmit", rising(10_000)),
+        transport("ack_timeout", rising(0.9)),
+        PORT, "node1 mlx5_0 port 1 misses 10k acknowledgements a second.",
+    ),
+    Case(
+        "RdmaPacketLoss", 16,
+        transport("retransmit", rising(500)) | transport("sequence_error", rising(20))
+        | transport("discard", rising(1)),
+        transport("retransmit", rising(9)) | transport("sequence_error", rising(9))
+        | transport("discard", steps(0, 1_000_000)) | transport("out_of_buffer", rising(500)),
+        PORT,
+        "node1 mlx5_0 port 1 loses packets; 500 retransmit a second; 20 sequence_error a second.",
+    ),
+    # An older exporter has only the drivers' own counters.
     of_counter(
         "RdmaRemoteInvalidRequests", 6, "hw_req_remote_invalid_request", steps(7, 8), 7,
         'Requests on node1 mlx5_0 port 1 failed with "remote invalid request" in the last 10 '
@@ -174,6 +266,25 @@ CONNECTIONS = [
         "glusterd on node1 uses RDMA and is stuck in the kernel, perhaps for another reason.",
         **TASK,
     ),
+    Case(
+        "RdmaTaskStuck", 6,
+        UNIDENTIFIED | finding("stuck_task", "critical", **TASK),
+        host("rdma_unidentified_stuck_tasks", 0),
+        HOST | TASK, "glusterd on node1 is stuck in the kernel's RDMA code.",
+    ),
+    Case(
+        "RdmaTaskStuckUnidentified", 6,
+        UNIDENTIFIED | finding("stuck_task", "info", **WHOLE_HOST),
+        host("rdma_unidentified_stuck_tasks", steps(2, 0, every=3)),
+        HOST,
+        "node1 has threads that are stuck in the kernel, and the exporter lacks the privilege to "
+        "see whether RDMA is the cause.",
+    ),
+    of_finding(
+        "RdmaMemlockLow", 1, "memlock_low", "warning", HOST | TASK,
+        "glusterd on node1 uses RDMA, and may lock under 1 MiB of memory.",
+        near_miss=finding("memlock_low", "info", **TASK), **TASK,
+    ),
     of_finding(
         "RdmaResourceNearLimit", 6, "resource_near_limit", "warning", DEVICE | {"subject": "qp"},
         "node1 mlx5_0 is near a limit: qp.", port="", subject="qp",
@@ -193,7 +304,37 @@ CONNECTIONS = [
 ]
 
 GONE = steps(1, None)
+CARD = {"subject": "0000:21:00.0", **WHOLE_HOST}
 ADAPTERS = [
+    of_finding(
+        "RdmaAdapterMissing", 11, "adapter_missing", "warning", HOST | CARD,
+        "The RDMA card at 0000:21:00.0 of node1 has no driver or no RDMA device.", **CARD,
+    ),
+    Case(
+        "RdmaAdapterVanished", 20,
+        adapter(GONE) | finding("adapter_missing", "warning", "_x5 " + steady(1), **CARD),
+        adapter(GONE, name="mlx5_7", function="virtual"),
+        DEVICE, "node1 mlx5_0 has vanished.",
+    ),
+    *(
+        Case(
+            "RdmaAdapterFaults", 6, where(name, steps(7, 8)), where(name, 7),
+            DEVICE, "node1 mlx5_0 counted faults of its own in the last 10 minutes.",
+        )
+        for where, name in [
+            (port, "rdma_port_hw_unrecoverable_err_total"),
+            (device, "rdma_device_hw_no_completion_cmds_total"),
+        ]
+    ),
+    of_finding(
+        "RdmaProviderMissing", 11, "provider_missing", "warning", HOST,
+        "libibverbs on node1 has no provider for some of its devices, so no program can open them.",
+        port="",
+    ),
+    of_finding(
+        "RdmaModuleMissing", 11, "module_missing", "warning", DEVICE | {"subject": "uverbs"},
+        "node1 mlx5_0 lacks uverbs, which RDMA programs need.", port="", subject="uverbs",
+    ),
     Case(
         # Long enough to outlast the range in which the rule looks for its own last value.
         "RdmaAdapterVanished", 70,
@@ -208,6 +349,7 @@ ADAPTERS = [
     Case(
         "RdmaAdapterHung", 16,
         adapter(GONE) | finding("device_hung", "critical", port="")
+        | device("rdma_device_hw_no_completion_cmds_total", rising(1))
         | collector("success", steps(1, 0), collector="port", device="mlx5_0"),
         finding("device_hung", "critical", BRIEFLY, port=""),
         DEVICE, "node1 mlx5_0 does not answer reads.",
@@ -335,6 +477,14 @@ FABRIC = [
         "enabled.",
     ),
     Case(
+        "RdmaCableDegraded", 11,
+        SLOW_CABLE | finding("rail_slow", "warning"),
+        fabric_port("rate_bytes_per_second", steps(RATE // 2, RATE, every=2), ("leaf1", 1)),
+        cable_labels(("leaf1", 1)),
+        "The link from leaf1 port 1 to node1 port 1 runs at 50% of the rate that both ends have "
+        "enabled.",
+    ),
+    Case(
         "RdmaCableErrors", 16,
         cable_errors("port_rcv_errors", rising(2), UPLINK),
         # Above the threshold if both exporters' counts were added.
@@ -372,7 +522,10 @@ FABRIC = [
     Case(
         "RdmaCableCounterAtCeiling", 16,
         fabric_port("at_ceiling", 1, type="link_downed"),
-        fabric_port("at_ceiling", 1, type="port_xmit_wait")
+        merged(
+            fabric_port("at_ceiling", 1, type=kind)
+            for kind in ["port_xmit_wait", *TRAFFIC_COUNTERS]
+        )
         | fabric_port("at_ceiling", 1, ("leaf1", 3), type="link_downed"),
         CABLE | {"type": "link_downed"},
         "link_downed of leaf1 port 2, cabled to nas1 port 1, is stuck at its ceiling, so its rate "
@@ -413,6 +566,18 @@ EXPORTER = [
         collector("unavailable", 1, collector="resource", reason="no_verbs"),
         HOST | {"collector": "sm", "reason": "umad_permission"},
         "The sm collector on node1 lacks something that it needs: umad_permission.",
+    ),
+    Case(
+        "RdmaProcessesHidden", 16,
+        merged(
+            collector("blind_spot", 1, collector=name, reason="pid_namespace")
+            for name in ("task", "connection")
+        ),
+        collector("blind_spot", 1, collector="task", reason="no_privilege")
+        | collector("blind_spot", 1, collector="connection", reason="cgroup_namespace"),
+        HOST,
+        "The exporter on node1 cannot see the host's processes, and so misses stuck tasks and the "
+        "owners of resources.",
     ),
     Case(
         "RdmaCollectorTruncated", 16,

@@ -30,14 +30,14 @@ class Release:
         self.folder = folder
         self.dashboards = {one.stem: json.loads(one.read_text()) for one in folder.glob("*.json")}
         self._labels = self._load("labels.yml")
-        rules = [
+        self.rules = [
             rule
             for name in ("recording.yml", "alerts.yml")
             for group in self._load(name)["groups"]
             for rule in group["rules"]
         ]
-        self._records = [rule for rule in rules if "record" in rule]
-        self._queries = list(map(rule_text, rules))
+        self._records = [rule for rule in self.rules if "record" in rule]
+        self._queries = list(map(rule_text, self.rules))
         for dashboard in self.dashboards.values():
             self._queries += [variable["query"] for variable in variables(dashboard).values()]
             self._queries += [

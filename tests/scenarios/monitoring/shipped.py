@@ -1,6 +1,7 @@
 """The monitoring files that the project ships, and a Prometheus that runs them."""
 
 import json
+import re
 from urllib.parse import urlencode
 
 import yaml
@@ -18,6 +19,7 @@ GROUPS = [group for path in RULE_FILES for group in yaml.safe_load(path.read_tex
 RULES = [rule for group in GROUPS for rule in group["rules"]]
 ALERTS = {rule["alert"]: rule for rule in RULES if "alert" in rule}
 DASHBOARDS = {path.stem: json.loads(path.read_text()) for path in sorted(GRAFANA.glob("*.json"))}
+CHECKS = re.findall(r"\tX\((\w+)\)", (ROOT / "exporter/checks/registry.c").read_text())
 
 FABRIC_ROLE = [
     "--collector.disable-defaults", "--collector.sm", "--collector.fabric", "--subnet=compute=.",

@@ -8,6 +8,7 @@ from harness.sysfs import Sysfs
 from harness.waiting import eventually
 from panels import assert_every_panel_is_filled
 from release import releases
+from shipped import ALERTS, RULES
 from troubled_cluster import TroubledCluster
 
 pytestmark = pytest.mark.parametrize("release", releases(), ids=lambda one: one.folder.name)
@@ -83,6 +84,11 @@ def test_the_rule_files_and_dashboards_find_every_metric_and_label_that_they_use
         assert not missing, "\n".join(["the exporter no longer has:", *sorted(missing)])
 
     eventually(check)
+
+
+def test_every_alert_and_record_is_still_shipped(release):
+    names = {rule.get("alert") or rule["record"] for rule in release.rules}
+    assert names - set(ALERTS) - {rule.get("record") for rule in RULES} == set()
 
 
 def test_the_rules_evaluate_and_every_panel_is_filled(

@@ -1,64 +1,26 @@
 """The alert and recording rules, under `promtool test rules`."""
 
-import json
 import re
-import subprocess
 
 import pytest
 from alert_cases import CASES, NODE1, PORT, UPLINK, cable_errors
-from harness.paths import ROOT, tool
-from healthy_cluster import GUIDS, HEALTHY, cable, cable_labels, rising
-from shipped import ALERTS, GROUPS, PROMETHEUS, RULE_FILES, RULES, runbook
+from harness.paths import ROOT
+from healthy_cluster import GUIDS, cable, cable_labels, finding, merged, port, rising
+from rule_tests import ALL_FIRING, promtool, scenario
+from shipped import ALERTS, CHECKS, PROMETHEUS, RULE_FILES, RULES, runbook
 
 JOIN = "host_port:rdma_fabric_port_info:join"
-ALL_FIRING = 'count by (alertname) (ALERTS{alertstate="firing"})'
 
-
-def promtool(*arguments):
-    result = subprocess.run([tool("promtool"), *arguments], capture_output=True, text=True)
-    assert result.returncode == 0, result.stdout + result.stderr
-    return result.stdout
-
-
-def scenario(changes, minute, answers, alerts=()):
-    """answers maps each expression to the (labels, value) pairs that it should return."""
-
-    def selector(labels):
-        return "{" + ",".join(f'{name}="{text}"' for name, text in labels.items()) + "}"
-
-    return {
-        "interval": "1m",
-        "input_series": [
-            {"series": name, "values": values}
-            for name, values in (HEALTHY | changes).items()
-            if values is not None
-        ],
-        "promql_expr_test": [
-            {
-                "expr": expression,
-                "eval_time": f"{minute}m",
-                "exp_samples": [{"labels": selector(one), "value": value} for one, value in pairs],
-            }
-            for expression, pairs in answers.items()
-        ],
-        "alert_rule_test": [{"eval_time": f"{minute}m", **alert} for alert in alerts],
-    }
-
-
-@pytest.fixture
-def check(tmp_path):
-    def run(*scenarios, rule_files=RULE_FILES):
-        # Evaluating every rule every minute for hours is slow.
-        until = scenarios[0]["promql_expr_test"][0]["eval_time"]
-        (tmp_path / "test.yml").write_text(json.dumps({
-            "rule_files": [str(path) for path in rule_files],
-            "evaluation_interval": "1m" if int(until[:-1]) < 30 else "5m",
-            "group_eval_order": [group["name"] for group in GROUPS],
-            "tests": scenarios,
-        }))
-        assert "SUCCESS" in promtool("test", "rules", tmp_path / "test.yml")
-
-    return run
+# The checks whose findings no alert reads, and why.
+NEVER_ABOVE_INFO = {
+    "remote_invalid_request", "local_length_error", "peer_memory_missing", "local_sm",
+    "ethernet_link_layer",
+}
+ONLY_IN_DOCTOR = {"peer_not_on_rdma"}
+ALERTED_FROM_NUMBERS = {
+    "link_flapping", "link_errors", "transport_errors", "counter_at_ceiling", "multiple_masters",
+    "orphaned_ports",
+}
 
 
 def firing(case, base=""):
@@ -92,6 +54,32 @@ def test_an_alert_fires_alone_on_its_fault_and_not_on_a_near_miss(check, case):
 
 def test_a_healthy_cluster_has_no_alert_even_pending(check):
     check(scenario({}, 65, {"ALERTS": [], "count(host_port:rdma_port_info:unique)": [({}, 5)]}))
+
+
+def test_no_finding_that_is_information_raises_an_alert(check):
+    findings = merged(finding(name, "info", subject="any") for name in CHECKS)
+    check(scenario(findings, 20, {"ALERTS": [], 'count(rdma_finding{subject="any"})': [
+        ({}, len(CHECKS)),
+    ]}))
+
+
+def test_every_check_that_can_warn_has_an_alert():
+    faults = " ".join(name for case in CASES for name in case.fault)
+    with_alert = set(re.findall(r'check="(\w+)"', faults))
+    assert set(CHECKS) - with_alert == NEVER_ABOVE_INFO | ONLY_IN_DOCTOR | ALERTED_FROM_NUMBERS
+
+
+def is_of_a_ports_counters(case):
+    """Alerts on findings are left out, since the exporter makes those info on such a port."""
+    reads_finding = 'severity!="info"' in ALERTS[case.alert]["expr"]
+    return case.labels.items() >= PORT.items() and not reads_finding
+
+
+def test_an_auxiliary_port_raises_no_alert_from_its_counters(check):
+    cases = [x for x in CASES if is_of_a_ports_counters(x) or x.alert == "RdmaAdapterFaults"]
+    assert len({case.alert for case in cases}) == 14
+    auxiliary = port("rdma_port_auxiliary", 1)
+    check(*(scenario(case.fault | auxiliary, case.minute, {"ALERTS": []}) for case in cases))
 
 
 @pytest.mark.parametrize(
@@ -147,3 +135,12 @@ def test_the_manual_gives_every_alert_and_record():
     )
     records = {rule["record"] for rule in RULES if "record" in rule}
     assert {name for name in records if f"`{name}" not in manual} == set()
+
+
+def test_the_manual_lists_every_check_with_a_section_to_link_to():
+    table = re.findall(
+        r"^\| \[(\w+)\]\(troubleshooting.md#\1\)", (ROOT / "docs/doctor.md").read_text(), re.M
+    )
+    headings = re.findall(r"^### (\w+)$", (ROOT / "docs/troubleshooting.md").read_text(), re.M)
+    assert table == CHECKS
+    assert set(CHECKS) <= set(headings)
