@@ -160,6 +160,11 @@ def test_the_services_run_under_systemd_on_a_real_kernel(deb, tmp_path):
     assert node.value("rdma_workload_resources", type="cm_id", workload="listener.service") == 1
     assert node.value("rdma_stuck_tasks") == 0
     assert {sample.value for sample in node.select("rdma_exporter_collector_success")} == {1}
+    assert node.value("rdma_port_gid_index", device="rxe0") == 1
+    assert node.value("rdma_exporter_collector_blind_spot", reason="no_privilege") == 1
+    assert "65536" in result("memlock")
+    assert node.select("rdma_finding", severity="warning") == []
+    assert node.select("rdma_finding", severity="critical") == []
 
     fabric = Metrics((tmp_path / "fabric").read_bytes())
     assert fabric.select("rdma_exporter_build_info") and not fabric.select("rdma_port_info")
