@@ -199,9 +199,11 @@ static void report_rail(struct inspection *inspection, const struct port_row *po
 			port->device, port->port, active, others);
 	if (interface_is_off(inspection, port))
 		finding_cite(finding, "its interface %s is switched off", port->netdev);
-	finding_cite(
-		finding,
-		"it has carried no job's traffic; if it is a spare, say so with --device.exclude");
+	finding_cite(finding, "it has carried no job's traffic");
+
+	/* The flag would hide the device's other ports too. */
+	if (rows_with(inspection, &port_table, port->device).count == 1)
+		finding_cite(finding, "if it is a spare, say so with --device.exclude");
 }
 
 static void summarize(struct finding_row *finding, const struct port_row *port, enum down_kind kind)

@@ -89,11 +89,14 @@ bool verdict_has_gaps(const struct snapshot *snapshot, struct buffer *reason)
 
 static void add_port_count(const struct snapshot *snapshot, struct buffer *reason)
 {
-	size_t ports = 0, active = 0;
+	size_t ports = 0, active = 0, active_auxiliary = 0;
 
 	FOR_EACH_ROW(port_row, port, snapshot_view(snapshot, &port_table)) {
-		if (port_row_is_auxiliary(port))
+		if (port_row_is_auxiliary(port)) {
+			if (port_row_is_active(port) && port_row_carries_jobs(port))
+				active_auxiliary++;
 			continue;
+		}
 		ports++;
 		if (port_row_is_active(port))
 			active++;
@@ -101,6 +104,11 @@ static void add_port_count(const struct snapshot *snapshot, struct buffer *reaso
 	if (ports)
 		buffer_printf(reason, "; %zu of %zu %s active", active, ports,
 			      ports == 1 ? "port" : "ports");
+
+	/* Without this, nothing in the line would say why the host can be OK. */
+	if (!active && active_auxiliary)
+		buffer_printf(reason, "; %zu auxiliary %s active", active_auxiliary,
+			      active_auxiliary == 1 ? "port" : "ports");
 }
 
 bool only_queried_managers(const struct snapshot *snapshot)

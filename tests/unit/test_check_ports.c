@@ -82,6 +82,16 @@ FIRES(rail_down, WARNING, among_like_ports_that_are_active)
 {
 	take_down(add_rails(8));
 	says("mlx5_7 port 1 is down, and its 7 like ports are active.");
+	says("--device.exclude");
+}
+
+FIRES(rail_down, WARNING, does_not_suggest_hiding_a_device_with_another_port)
+{
+	struct port_row *second = host_add(&port_table, add_rails(2));
+
+	second->port = 2;
+	take_down(second);
+	never_says("--device.exclude");
 }
 
 FIRES(rail_down, WARNING, where_only_ethernet_is_left)

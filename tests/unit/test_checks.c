@@ -40,6 +40,15 @@ TEST(the_headline_counts_ports_and_info_findings)
 	assert_verdict(VERDICT_OK, "no fault found; 2 of 2 ports active; 2 info findings");
 }
 
+TEST(the_headline_says_when_only_a_virtual_function_is_active)
+{
+	struct port_row *parent = add_port("mlx5_0");
+
+	add_function("mlx5_1", parent);
+	take_down(parent);
+	assert_verdict(VERDICT_OK, "0 of 1 port active; 1 auxiliary port active");
+}
+
 TEST(a_failed_collector_is_unknown_only_if_asked_for_and_nothing_worse_holds)
 {
 	struct port_row *port = add_rails(4);
