@@ -42,37 +42,56 @@ static const char *rdma_module_of(const char *driver)
 	return NULL;
 }
 
+/* The functions of one card differ only after the dot of their address. */
+static int compare_idle_cards(const void *a, const void *b)
+{
+	const struct idle_card_row *left = a, *right = b;
+	int difference =
+		strncmp(left->pci_address, right->pci_address, strcspn(left->pci_address, ".") + 1);
+
+	return difference ? difference : strcmp(left->driver, right->driver);
+}
+
+static void report_idle_card(struct inspection *inspection, struct view functions)
+{
+	const struct idle_card_row *card = view_first(functions);
+	struct finding_row *finding = finding_add(inspection, SEVERITY_WARNING, "", NO_PORT);
+	struct shell_word address = shell_word(card->pci_address, "ADDRESS");
+	const char *module = rdma_module_of(card->driver);
+
+	TEXT_COPY(finding->subject, card->pci_address);
+	SUMMARY(finding, "The RDMA card at %s has no %s.", card->pci_address,
+		card->driver[0] ? "RDMA device" : "driver");
+	if (card->driver[0])
+		finding_cite(finding,
+			     "%s is bound to it, but has made neither an RDMA device nor a "
+			     "network interface",
+			     card->driver);
+	else
+		finding_cite(finding, "it is on the PCI bus, and no driver is bound to it");
+	if (card->id[0])
+		finding_cite(finding, "its id is %s", card->id);
+	FOR_EACH_ROW(idle_card_row, other, functions) {
+		if (other != card)
+			finding_cite(finding, "the same holds for its function %s",
+				     other->pci_address);
+	}
+	if (module)
+		ADVICE(finding,
+		       "`modprobe %s`. If that is loaded, `dmesg | grep %s` says why it "
+		       "gave up.",
+		       module, address.text);
+	else
+		ADVICE(finding,
+		       "`dmesg | grep %s` says why a driver gave up, and `lspci -ks %s` "
+		       "which one should have it.",
+		       address.text, address.text);
+}
+
 static void check_adapter_missing(struct inspection *inspection)
 {
-	FOR_EACH_ROW(idle_card_row, card, rows_in(inspection, &idle_card_table)) {
-		struct finding_row *finding =
-			finding_add(inspection, SEVERITY_WARNING, "", NO_PORT);
-		struct shell_word address = shell_word(card->pci_address, "ADDRESS");
-		const char *module = rdma_module_of(card->driver);
-
-		TEXT_COPY(finding->subject, card->pci_address);
-		SUMMARY(finding, "The RDMA card at %s has no %s.", card->pci_address,
-			card->driver[0] ? "RDMA device" : "driver");
-		if (card->driver[0])
-			finding_cite(finding,
-				     "%s is bound to it, but has made neither an RDMA device nor a "
-				     "network interface",
-				     card->driver);
-		else
-			finding_cite(finding, "it is on the PCI bus, and no driver is bound to it");
-		if (card->id[0])
-			finding_cite(finding, "its id is %s", card->id);
-		if (module)
-			ADVICE(finding,
-			       "`modprobe %s`. If that is loaded, `dmesg | grep %s` says why it "
-			       "gave up.",
-			       module, address.text);
-		else
-			ADVICE(finding,
-			       "`dmesg | grep %s` says why a driver gave up, and `lspci -ks %s` "
-			       "which one should have it.",
-			       address.text, address.text);
-	}
+	for_each_group(inspection, rows_in(inspection, &idle_card_table), compare_idle_cards,
+		       report_idle_card);
 }
 
 const struct check adapter_missing_check = {

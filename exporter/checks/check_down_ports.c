@@ -21,6 +21,8 @@ enum down_kind {
 struct host {
 	enum down_kind wanted; /* the kind that the running check reports */
 	bool none_active;
+	bool none_in_use; /* none is active, has a link or has carried traffic, so any may be meant
+			   */
 	bool infiniband_is_dead;
 	struct buffer active_cards; /* char[DEVICE_NAME_SIZE], sorted */
 	struct port_count *counts;  /* one for each --expect.active-ports */
@@ -32,6 +34,7 @@ enum rail_reason {
 	MOST_ARE_ACTIVE,
 	NO_INFINIBAND_LINK,
 	FUNCTIONS_FILL_IN,
+	WAS_CONFIGURED,
 };
 
 static bool has_carried_traffic(const struct port_row *port)
@@ -45,6 +48,34 @@ static bool has_carried_traffic(const struct port_row *port)
 	if (!port_row_is_infiniband(port))
 		return bytes > 0 || packets > 0;
 	return bytes >= LEAST_JOB_BYTES || packets * MANAGEMENT_PACKET_BYTES >= LEAST_JOB_BYTES;
+}
+
+/* Counters that are merely absent belong to a driver that has none, and raise no doubt. */
+static bool traffic_is_hidden(const struct inspection *inspection, const struct port_row *port)
+{
+	const struct traffic *traffic = &port->link.traffic;
+
+	if (reading_known(traffic->received_bytes) || reading_known(traffic->transmitted_bytes))
+		return false;
+	return traffic->received_bytes.state == READING_FAILED ||
+	       reading_positive(device_of(inspection, port)->counters_hidden);
+}
+
+static void cite_no_traffic(const struct inspection *inspection, struct finding_row *finding,
+			    const struct port_row *port)
+{
+	if (traffic_is_hidden(inspection, port))
+		finding_cite(finding, "its traffic counters cannot be read");
+	else
+		finding_cite(finding, "it has carried no job's traffic");
+}
+
+static bool shows_use(const struct port_row *port)
+{
+	if (port_row_is_auxiliary(port))
+		return false;
+	return reading_is(port->link.state, PORT_INIT) ||
+	       reading_is(port->link.state, PORT_ARMED) || has_carried_traffic(port);
 }
 
 /* The functions of one card differ only after the dot of their address. */
@@ -78,11 +109,13 @@ static bool card_has_active_port(const struct inspection *inspection, const stru
 static void survey_host(const struct inspection *inspection, struct host *host)
 {
 	host->none_active = table_is_complete(inspection, &port_table);
-	host->infiniband_is_dead = host->none_active;
+	host->none_in_use = host->infiniband_is_dead = host->none_active;
 	FOR_EACH_ROW(port_row, port, rows_in(inspection, &port_table)) {
+		if (shows_use(port))
+			host->none_in_use = false;
 		if (!port_may_be_usable(port))
 			continue;
-		host->none_active = false;
+		host->none_active = host->none_in_use = false;
 		if (port_row_is_infiniband(port))
 			host->infiniband_is_dead = false;
 		card_of(inspection, port, buffer_push(&host->active_cards, DEVICE_NAME_SIZE));
@@ -117,6 +150,9 @@ static enum rail_reason rail_reason_of(const struct inspection *inspection, cons
 	if (port_row_is_infiniband(port) && host->infiniband_is_dead &&
 	    !card_has_active_port(inspection, host, port))
 		return NO_INFINIBAND_LINK;
+	if (traffic_is_hidden(inspection, port) && reading_positive(port->lid) &&
+	    port->lid.value != UNASSIGNED_LID)
+		return WAS_CONFIGURED;
 	return reason;
 }
 
@@ -163,6 +199,16 @@ static void advise(const struct inspection *inspection, struct finding_row *find
 		       device.text, port->port);
 }
 
+static void cite_bond(const struct inspection *inspection, struct finding_row *finding,
+		      const struct port_row *port)
+{
+	const struct port_netdev_row *bond =
+		view_first(rows_of_port(inspection, &port_netdev_table, port->device, port->port));
+
+	if (bond && bond->members_down[0])
+		finding_cite(finding, "down in %s: %s", port->netdev, bond->members_down);
+}
+
 static struct finding_row *add_down_port(struct inspection *inspection, enum severity severity,
 					 const struct port_row *port)
 {
@@ -172,6 +218,7 @@ static struct finding_row *add_down_port(struct inspection *inspection, enum sev
 		     physical_state_name(port->link.physical_state),
 		     link_layer_names[port->link_layer]);
 	advise(inspection, finding, port);
+	cite_bond(inspection, finding, port);
 	if (severity == SEVERITY_INFO)
 		finding->symptom[0] = '\0';
 	return finding;
@@ -191,6 +238,9 @@ static void report_rail(struct inspection *inspection, const struct port_row *po
 			"%s port %d is down, and virtual functions make up --expect.active-ports "
 			"in its place.",
 			port->device, port->port);
+	else if (reason == WAS_CONFIGURED)
+		SUMMARY(finding, "%s port %d is down, and its LID shows that it has had a link.",
+			port->device, port->port);
 	else if (active == others)
 		SUMMARY(finding, "%s port %d is down, and its %zu like ports are active.",
 			port->device, port->port, active);
@@ -199,7 +249,7 @@ static void report_rail(struct inspection *inspection, const struct port_row *po
 			port->device, port->port, active, others);
 	if (interface_is_off(inspection, port))
 		finding_cite(finding, "its interface %s is switched off", port->netdev);
-	finding_cite(finding, "it has carried no job's traffic");
+	cite_no_traffic(inspection, finding, port);
 
 	/* The flag would hide the device's other ports too. */
 	if (rows_with(inspection, &port_table, port->device).count == 1)
@@ -215,9 +265,12 @@ static void summarize(struct finding_row *finding, const struct port_row *port, 
 			port->device, port->port, port->netdev);
 		return;
 	}
+
+	/* RoCE drivers also say Disabled of a port that only lacks a carrier. */
 	if (reading_is(port->link.physical_state, PHYSICAL_POLLING))
 		cause = ": it sees no signal from the other end";
-	else if (reading_is(port->link.physical_state, PHYSICAL_DISABLED))
+	else if (reading_is(port->link.physical_state, PHYSICAL_DISABLED) &&
+		 !port_row_is_ethernet(port))
 		cause = ": it is disabled";
 	SUMMARY(finding, "%s port %d is down%s.", port->device, port->port, cause);
 }
@@ -226,7 +279,7 @@ static void report_port(struct inspection *inspection, const struct host *host,
 			const struct port_row *port)
 {
 	bool auxiliary = port_row_is_auxiliary(port), used = has_carried_traffic(port);
-	bool critical = !auxiliary && (used || host->none_active);
+	bool critical = !auxiliary && (used || host->none_in_use);
 	struct finding_row *finding =
 		add_down_port(inspection, critical ? SEVERITY_CRITICAL : SEVERITY_INFO, port);
 
@@ -235,8 +288,10 @@ static void report_port(struct inspection *inspection, const struct host *host,
 		finding_cite(finding, "it is auxiliary (%s)", role_name(port));
 	else if (used)
 		finding_cite(finding, "it has carried traffic");
-	else if (host->none_active)
+	else if (host->none_in_use)
 		finding_cite(finding, "no port of this host is active");
+	else if (traffic_is_hidden(inspection, port))
+		cite_no_traffic(inspection, finding, port);
 	else
 		finding_cite(finding, "it has carried no job's traffic, so it may be unused");
 }
@@ -301,7 +356,7 @@ const struct check netdev_down_check = {
 	.name = "netdev_down",
 	.run = check_netdev_down,
 	.needs = { &port_table, &netdev_table },
-	.uses = { &device_table },
+	.uses = { &device_table, &port_netdev_table },
 	.symptom = NO_PORTS "; ibnetdiscover says \"can't open UMAD port\"",
 };
 
@@ -314,7 +369,7 @@ const struct check port_down_check = {
 	.name = "port_down",
 	.run = check_port_down,
 	.needs = { &port_table },
-	.uses = { &device_table, &netdev_table },
+	.uses = { &device_table, &netdev_table, &port_netdev_table },
 	.symptom = NO_PORTS,
 };
 
@@ -327,6 +382,6 @@ const struct check rail_down_check = {
 	.name = "rail_down",
 	.run = check_rail_down,
 	.needs = { &port_table },
-	.uses = { &device_table, &netdev_table },
+	.uses = { &device_table, &netdev_table, &port_netdev_table },
 	.symptom = "jobs that use every rail fail to start, or run slower",
 };

@@ -215,22 +215,44 @@ static void cite_sources(const struct inspection *inspection, struct finding_row
 	}
 }
 
-static void advise_for_transport(const struct inspection *inspection, struct finding_row *finding,
-				 const struct port_row *port)
+static bool is_behind(const struct inspection *inspection, const struct port_row *port,
+		      const char *counter, struct reading count, bool any_rises)
 {
-	if (reading_positive(port->transport.device_faults) &&
-	    (finding->severity == SEVERITY_INFO || rising(inspection, port, "device_faults")))
-		ADVICE(finding,
-		       "The device itself has failed to do what it was told: see `dmesg`.");
-	else if (port_row_is_infiniband(port))
-		ADVICE(finding, "Timeouts mean a peer that has gone, or a bad cable on the way to "
-				"it: `doctor --collector.fabric` lists the worst.");
-	else
-		ADVICE(finding, "Timeouts and retransmissions mean a peer that has gone, or loss "
-				"on the way to it: look for drops on the switches, and compare "
-				"PFC, ECN and MTU along the path.");
-	finding_advise_more(finding, "`rdma statistic show link %s/%d` has the counters.",
-			    SHELL_WORD(port->device), port->port);
+	if (any_rises)
+		return rising(inspection, port, counter);
+	return reading_positive(count);
+}
+
+/* Whether the finding rests on this type: one that rises or, if none does, one above 0. */
+#define RESTS_ON(type) is_behind(inspection, port, #type, port->transport.type, any_rises)
+
+static const char *advice_for_loss(const struct port_row *port)
+{
+	if (port_row_is_infiniband(port))
+		return "Packets get lost. Either a peer has gone, or a cable on the way to it is "
+		       "bad: `doctor --collector.fabric` lists the worst.";
+	if (port_row_is_ethernet(port))
+		return "Packets get lost. Either a peer has gone, or the network drops them: look "
+		       "for drops on the switches, and compare PFC, ECN and MTU along the path.";
+	return "Packets get lost. Either a peer has gone, or the network drops them.";
+}
+
+static const char *advice_for_transport(const struct inspection *inspection,
+					const struct port_row *port, bool any_rises)
+{
+	if (RESTS_ON(device_faults))
+		return "The device itself has failed to do what it was told: see `dmesg`.";
+	if (RESTS_ON(ack_timeout) || RESTS_ON(retransmit) || RESTS_ON(retries_exceeded) ||
+	    RESTS_ON(sequence_error) || RESTS_ON(out_of_sequence) || RESTS_ON(discard))
+		return advice_for_loss(port);
+	if (RESTS_ON(icrc_error))
+		return "Packets arrive damaged, though the cable's own checksum holds: suspect a "
+		       "switch or an adapter on the way.";
+	if (RESTS_ON(out_of_buffer) || RESTS_ON(rnr_retries_exceeded))
+		return "A receiving program had no buffer ready. That is its fault, and not the "
+		       "network's.";
+	return "Requests were refused: find the first completion error in the programs' logs. On "
+	       "RoCE, also compare the two ends' MTUs.";
 }
 
 static void report_transport(struct inspection *inspection, const struct port_row *port,
@@ -252,7 +274,9 @@ static void report_transport(struct inspection *inspection, const struct port_ro
 	}
 	if (!finding->evidence[0])
 		finding_cite(finding, "%s", buffer_string(&tally->counts));
-	advise_for_transport(inspection, finding, port);
+	ADVICE(finding, "%s `rdma statistic show link %s/%d` has the counters.",
+	       advice_for_transport(inspection, port, tally->rises.length),
+	       SHELL_WORD(port->device), port->port);
 }
 
 static void check_transport_errors(struct inspection *inspection)

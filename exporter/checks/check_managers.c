@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "checks/check.h"
+#include "checks/like_ports.h"
 #include "checks/ports.h"
 #include "rows/port.h"
 #include "rows/sm.h"
@@ -16,8 +17,10 @@
 #define SWEEP_NOW "make the right master sweep, with `pkill -HUP opensm` on its host."
 
 /* A guest or a virtual function cannot run a manager, and one that is known needs no second. */
-static void advise_for_no_manager(struct finding_row *finding, const struct port_row *port)
+static void advise_for_no_manager(const struct inspection *inspection, struct finding_row *finding)
 {
+	const struct port_row *port =
+		view_first(rows_of_port(inspection, &port_table, finding->device, finding->port));
 	bool is_guest =
 		port && (reading_positive(port->sm_disabled) || port->function == FUNCTION_VIRTUAL);
 	bool knows_manager =
@@ -32,6 +35,9 @@ static void advise_for_no_manager(struct finding_row *finding, const struct port
 		       " still runs, and what its log (opensm.log) says of this port. Start no "
 		       "second one here.",
 		       port->sm_lid.value);
+	else if (port && text_equal(device_of(inspection, port)->driver, "hfi1"))
+		ADVICE(finding, "Start Omni-Path's fabric manager (`systemctl start opafm` on its "
+				"host, or on a managed switch).");
 	else
 		ADVICE(finding, START_A_MANAGER);
 	if (knows_manager)
@@ -184,9 +190,7 @@ static void check_orphaned_ports(struct inspection *inspection)
 		if (census->masters.value)
 			ADVICE(finding, "Another manager came and went: " SWEEP_NOW);
 		else
-			advise_for_no_manager(
-				finding, view_first(rows_of_port(inspection, &port_table,
-								 census->device, census->port)));
+			advise_for_no_manager(inspection, finding);
 	}
 }
 
@@ -194,7 +198,7 @@ const struct check orphaned_ports_check = {
 	.name = "orphaned_ports",
 	.run = check_orphaned_ports,
 	.needs = { &census_table },
-	.uses = { &sm_table, &port_table },
+	.uses = { &sm_table, &port_table, &device_table },
 	.symptom = NO_PATHS,
 };
 
@@ -238,7 +242,7 @@ static void check_no_subnet_manager(struct inspection *inspection)
 			port->device, port->port);
 		finding_cite(finding, "state Init, physical state %s",
 			     physical_state_name(port->link.physical_state));
-		advise_for_no_manager(finding, port);
+		advise_for_no_manager(inspection, finding);
 	}
 	check_skip_unseen(inspection, &census_table);
 	FOR_EACH_ROW(census_row, census, rows_in(inspection, &census_table)) {
@@ -250,9 +254,7 @@ static void check_no_subnet_manager(struct inspection *inspection)
 		finding_cite(finding, "%" PRIu64 " seen by the %s method", census->observed.value,
 			     census->method);
 		cite_managers(inspection, finding, census, false);
-		advise_for_no_manager(finding,
-				      view_first(rows_of_port(inspection, &port_table,
-							      census->device, census->port)));
+		advise_for_no_manager(inspection, finding);
 	}
 }
 
@@ -260,6 +262,6 @@ const struct check no_subnet_manager_check = {
 	.name = "no_subnet_manager",
 	.run = check_no_subnet_manager,
 	.needs = { &port_table },
-	.uses = { &census_table, &sm_table },
+	.uses = { &census_table, &sm_table, &device_table },
 	.symptom = NO_PATHS,
 };

@@ -110,6 +110,22 @@ FIRES(transport_errors, WARNING, when_one_connection_has_given_up)
 	never_says("PFC");
 }
 
+FIRES(transport_errors, INFO, does_not_blame_the_network_for_a_slow_receiver)
+{
+	add_roce_port("mlx5_0", "eth0")->transport.out_of_buffer = reading_of(50);
+	says("no buffer ready");
+}
+
+FIRES(transport_errors, WARNING, advises_for_the_type_that_rises)
+{
+	struct port_row *port = add_roce_port("mlx5_0", "eth0");
+
+	port->transport.ack_timeout = reading_of(3);
+	port->transport.remote_invalid_request = reading_of(50);
+	add_rise(port, "remote_invalid_request", 50, 1);
+	says("Requests were refused");
+}
+
 QUIET(transport_errors, for_congestion_control_at_work)
 {
 	struct port_row *port = add_roce_port("mlx5_0", "eth0");

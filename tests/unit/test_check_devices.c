@@ -31,6 +31,14 @@ FIRES(adapter_missing, WARNING, for_a_card_without_its_rdma_module)
 	says("`modprobe mlx5_ib`");
 }
 
+FIRES(adapter_missing, WARNING, once_for_both_functions_of_a_card)
+{
+	ADD(idle_card_table, idle_card_row, .pci_address = "0000:3b:00.0");
+	ADD(idle_card_table, idle_card_row, .pci_address = "0000:3b:00.1");
+	says("at 0000:3b:00.0");
+	says("its function 0000:3b:00.1");
+}
+
 QUIET(adapter_missing, for_a_card_whose_port_is_only_down)
 {
 	take_down(add_rails(2));

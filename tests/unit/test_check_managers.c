@@ -94,6 +94,13 @@ FIRES(no_subnet_manager, CRITICAL, starts_none_in_a_guest)
 	never_says("start opensm");
 }
 
+FIRES(no_subnet_manager, CRITICAL, starts_omni_paths_own)
+{
+	add_port_in_init();
+	TEXT_COPY(host_device("mlx5_0")->driver, "hfi1");
+	says("start opafm");
+}
+
 FIRES(no_subnet_manager, CRITICAL, where_the_port_is_active_and_no_master_answers)
 {
 	add_census(0);

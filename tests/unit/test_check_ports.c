@@ -60,6 +60,37 @@ FIRES(port_down, CRITICAL, does_not_blame_a_cable_that_has_trained)
 	never_says("cable");
 }
 
+FIRES(port_down, INFO, on_a_spare_while_the_cabled_port_waits_for_a_manager)
+{
+	add_port("mlx5_0")->link.state = reading_of(PORT_INIT);
+	take_down(add_port("mlx5_1"));
+	also_finds("no_subnet_manager");
+}
+
+FIRES(port_down, INFO, on_a_spare_while_the_used_port_is_switched_off)
+{
+	struct port_row *used = add_roce_port("mlx5_0", "eth0");
+
+	take_down(used);
+	carry_bytes(used, 1);
+	host_interface("mlx5_0")->up = reading_of(0);
+	take_down(add_roce_port("mlx5_1", "eth1"));
+	also_finds("netdev_down");
+}
+
+FIRES(port_down, CRITICAL, names_the_members_of_a_dead_bond)
+{
+	struct port_row *port;
+
+	ADD(port_netdev_table, port_netdev_row, .device = "mlx5_bond_0", .port = 1,
+	    .members_down = "eth0 eth1");
+	port = add_roce_port("mlx5_bond_0", "bond0");
+	take_down(port);
+	port->link.physical_state = reading_of(PHYSICAL_DISABLED);
+	says("down in bond0: eth0 eth1");
+	never_says("it is disabled");
+}
+
 QUIET(port_down, in_active_defer)
 {
 	add_port("mlx5_0")->link.state = reading_of(PORT_ACTIVE_DEFER);
@@ -99,6 +130,27 @@ FIRES(rail_down, WARNING, where_only_ethernet_is_left)
 	add_roce_port("mlx5_0", "eth0");
 	take_down(add_port("mlx5_1"));
 	says("no InfiniBand port of this host is active");
+}
+
+static struct port_row *add_down_port_with_unread_traffic(void)
+{
+	struct port_row *port = add_rails(2);
+
+	take_down(port);
+	port->link.traffic.received_bytes.state = READING_FAILED;
+	return port;
+}
+
+FIRES(rail_down, WARNING, where_only_a_lid_shows_its_use)
+{
+	add_down_port_with_unread_traffic();
+	says("its traffic counters cannot be read");
+	never_says("no job's traffic");
+}
+
+QUIET(rail_down, where_nothing_shows_any_use)
+{
+	add_down_port_with_unread_traffic()->lid = reading_of(UNASSIGNED_LID);
 }
 
 QUIET(rail_down, where_half_are_active)
