@@ -176,17 +176,34 @@ struct finding_row *finding_add(struct inspection *inspection, enum severity sev
 	return finding;
 }
 
-void check_skip(struct inspection *inspection, const char *format, ...)
+static void add_skip(struct inspection *inspection, bool was_asked_for, const char *format,
+		     va_list arguments)
 {
 	struct skip_row *row;
-	va_list arguments;
 
 	if (!inspection->config->diagnosing)
 		return;
 	row = rows_add(inspection->rows, &skip_table);
 	TEXT_COPY(row->check, inspection->check->name);
-	va_start(arguments, format);
+	row->was_asked_for = was_asked_for;
 	vsnprintf(row->reason, sizeof(row->reason), format, arguments);
+}
+
+void check_skip(struct inspection *inspection, const char *format, ...)
+{
+	va_list arguments;
+
+	va_start(arguments, format);
+	add_skip(inspection, false, format, arguments);
+	va_end(arguments);
+}
+
+void check_cannot_answer(struct inspection *inspection, const char *format, ...)
+{
+	va_list arguments;
+
+	va_start(arguments, format);
+	add_skip(inspection, true, format, arguments);
 	va_end(arguments);
 }
 

@@ -100,6 +100,9 @@ struct finding_row *finding_add(struct inspection *inspection, enum severity sev
 /* Records why the check could not be made, or not in full. */
 void check_skip(struct inspection *inspection, const char *format, ...) PRINTF(2);
 
+/* The same, where a flag has asked the question. The verdict then cannot be OK. */
+void check_cannot_answer(struct inspection *inspection, const char *format, ...) PRINTF(2);
+
 /* Records what the table's collector did not see, as is done for every table in `needs`. */
 void check_skip_unseen(struct inspection *inspection, const struct table *table);
 

@@ -44,8 +44,13 @@ static void check_too_few_ports(struct inspection *inspection)
 
 	if (!expected->length)
 		check_skip(inspection, NO_EXPECTATION);
-	if (!rows_in(inspection, &host_table).count)
+	if (!rows_in(inspection, &host_table).count) {
+		if (expected->length)
+			check_cannot_answer(
+				inspection,
+				"no port was read, so --expect.active-ports cannot be checked");
 		return;
+	}
 	counts = count_expected_ports(inspection);
 	for (size_t i = 0; i < BUFFER_COUNT(expected, struct expectation); i++) {
 		const struct expectation *expectation =
@@ -53,6 +58,9 @@ static void check_too_few_ports(struct inspection *inspection)
 
 		if (falls_short(counts[i], expectation))
 			report_too_few(inspection, expectation, counts[i].active);
+		else if (counts[i].active < expectation->value)
+			check_cannot_answer(inspection, "some ports show no state, so "
+							"--expect.active-ports cannot be checked");
 	}
 	free(counts);
 }

@@ -121,6 +121,31 @@ static void judge_expected_rates(struct inspection *inspection, struct view grou
 	}
 }
 
+/* A subnet may be one that only other hosts have, so that is no reason for UNKNOWN. */
+static void skip_unchecked_rates(struct inspection *inspection)
+{
+	struct view ports = rows_in(inspection, &port_table);
+	bool applies_to_any = false;
+
+	if (!jobs_of(inspection, &port_table).count)
+		check_cannot_answer(inspection,
+				    "no port was read, so --expect.rate cannot be checked");
+	FOR_EACH_ROW(port_row, port, ports) {
+		const struct expectation *expected = expected_rate(inspection->config, port);
+
+		if (!expected || parent_speaks_for(inspection, port, expected))
+			continue;
+		applies_to_any = true;
+		if (port_row_is_active(port) && port->link.rate.state == READING_FAILED)
+			check_cannot_answer(inspection,
+					    "the rate of %s port %d cannot be read, so "
+					    "--expect.rate cannot be checked",
+					    port->device, port->port);
+	}
+	if (ports.count && !applies_to_any)
+		check_skip(inspection, "--expect.rate applies to no port of this host");
+}
+
 static void check_link_degraded(struct inspection *inspection)
 {
 	bool is_expected = inspection->config->expected_rates.length;
@@ -132,8 +157,10 @@ static void check_link_degraded(struct inspection *inspection)
 		if (!port_row_is_auxiliary(port))
 			n_counted++;
 	}
-	if (is_expected)
+	if (is_expected) {
+		skip_unchecked_rates(inspection);
 		for_each_like_group(inspection, judge_expected_rates, &n_counted);
+	}
 	check_cables(inspection);
 }
 

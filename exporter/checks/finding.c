@@ -52,11 +52,18 @@ static const struct label skip_keys[] = {
 	{ 0 },
 };
 
+static const struct label skip_details[] = {
+	{ LABEL("was_asked_for", LABEL_FLAG, skip_row, was_asked_for),
+	  .help = "Whether a flag asked for what was skipped." },
+	{ 0 },
+};
+
 const struct table skip_table = {
 	.name = "skipped",
 	.help = "The checks that could not be made, or not in full. Only doctor keeps these.",
 	.row_size = sizeof(struct skip_row),
 	.keys = skip_keys,
+	.details = skip_details,
 };
 
 /* Text that does not fit ends in "...", so that a cut list does not pass for a whole one. */

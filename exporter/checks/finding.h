@@ -36,6 +36,7 @@ struct finding_row {
 struct skip_row {
 	char reason[320];
 	char check[CHECK_NAME_SIZE];
+	uint8_t was_asked_for;
 } PACKED;
 
 extern const struct table finding_table, skip_table;

@@ -84,7 +84,22 @@ bool verdict_has_gaps(const struct snapshot *snapshot, struct buffer *reason)
 		    explain_failure(snapshot, collectors[i]->name, reason))
 			return true;
 	}
+	FOR_EACH_ROW(skip_row, skip, snapshot_view(snapshot, &skip_table)) {
+		if (skip->was_asked_for) {
+			buffer_puts(reason, skip->reason);
+			return true;
+		}
+	}
 	return false;
+}
+
+bool verdict_would_be_unknown(const struct snapshot *snapshot)
+{
+	struct buffer reason = { 0 };
+	bool has_gaps = verdict_has_gaps(snapshot, &reason);
+
+	buffer_free(&reason);
+	return has_gaps || !saw_anything(snapshot);
 }
 
 static void add_port_count(const struct snapshot *snapshot, struct buffer *reason)

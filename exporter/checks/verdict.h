@@ -18,8 +18,11 @@ extern const char *const verdict_names[];
 enum verdict verdict_of(const struct snapshot *snapshot, struct view findings,
 			struct buffer *reason);
 
-/* Whether a collector that was asked for could not run. If so, appends why. */
+/* Whether something that was asked for could not be looked at. If so, appends why. */
 bool verdict_has_gaps(const struct snapshot *snapshot, struct buffer *reason);
+
+/* Whether the verdict would be UNKNOWN if there were no findings. */
+bool verdict_would_be_unknown(const struct snapshot *snapshot);
 
 /* Whether subnet managers were counted by the method that can miss a rogue. */
 bool only_queried_managers(const struct snapshot *snapshot);

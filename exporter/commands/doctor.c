@@ -24,11 +24,8 @@ static bool wants_colour(void)
 static int exit_status(const struct options *options, const struct snapshot *snapshot,
 		       enum verdict verdict)
 {
-	struct buffer unused = { 0 };
-
 	if (verdict == VERDICT_WARNING && options->fail_on_critical)
-		verdict = verdict_has_gaps(snapshot, &unused) ? VERDICT_UNKNOWN : VERDICT_OK;
-	buffer_free(&unused);
+		verdict = verdict_would_be_unknown(snapshot) ? VERDICT_UNKNOWN : VERDICT_OK;
 	if (options->exit_codes == EXIT_CODES_NAGIOS)
 		return verdict;
 	if (verdict == VERDICT_OK)

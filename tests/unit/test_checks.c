@@ -62,6 +62,23 @@ TEST(a_failed_collector_is_unknown_only_if_asked_for_and_nothing_worse_holds)
 	assert_verdict(VERDICT_WARNING, "rail_down");
 }
 
+TEST(an_unreadable_rate_is_unknown_only_if_one_is_expected)
+{
+	add_rails(2)->link.rate = (struct reading){ .state = READING_FAILED };
+	assert_verdict(VERDICT_OK, "no fault found");
+	expect_flag(&host_config.expected_rates, "", GIGABITS(400));
+	assert_verdict(VERDICT_UNKNOWN, "the rate of mlx5_1 port 1 cannot be read");
+}
+
+TEST(a_port_without_a_state_is_unknown_only_if_the_count_needs_it)
+{
+	add_rails(2)->link.state = (struct reading){ 0 };
+	expect_flag(&host_config.expected_active_ports, "", 1);
+	assert_verdict(VERDICT_OK, "no fault found");
+	expect_flag(&host_config.expected_active_ports, "", 2);
+	assert_verdict(VERDICT_UNKNOWN, "--expect.active-ports cannot be checked");
+}
+
 TEST(a_query_alone_does_not_rule_out_a_rogue_manager)
 {
 	add_port("mlx5_0");
