@@ -4,6 +4,7 @@
 #include "collector.h"
 #include "port/hw_counters.h"
 #include "render/catalog.h"
+#include "rows/port.h"
 #include "text.h"
 
 static const char introduction[] =
@@ -84,6 +85,40 @@ static void print_collectors(const struct catalog *catalog)
 	}
 }
 
+/* The counters of one column, with each driver named once, before its own. */
+static void print_sources(const struct column *column)
+{
+	const char *driver = NULL;
+
+	for (const struct transport_source *source = transport_sources; source->name; source++) {
+		if (source->offset != column->offset)
+			continue;
+		if (driver && text_equal(driver, source->driver))
+			printf(", ");
+		else
+			printf("%s%s: ", driver ? "; " : "", source->driver);
+		printf("`%s`", source->name);
+		driver = source->driver;
+	}
+}
+
+static void print_transport(void)
+{
+	printf("\n## Driver counters of loss and congestion\n\n"
+	       "Each series is the sum of those of its counters that the port has, whatever its "
+	       "driver.\nThey are given as NAME in `hw_NAME`.\n\n"
+	       "| Metric | `type` | Counters |\n|---|---|---|\n");
+	for (const struct column *column = transport_columns; column_exists(column); column++) {
+		if (column->name)
+			printf("| `%s%s` | `%s` | ", port_table.prefix, column->name, column->kind);
+		else
+			printf("| None; the check `transport_errors` calls it `%s` | | ",
+			       column->member);
+		print_sources(column);
+		printf(" |\n");
+	}
+}
+
 static void print_hw_counters(void)
 {
 	printf("\n## Driver counters with a known meaning\n\n"
@@ -121,6 +156,7 @@ int main(void)
 	catalog_init(&catalog, true);
 	fputs(introduction, stdout);
 	print_collectors(&catalog);
+	print_transport();
 	print_hw_counters();
 	print_compat(&catalog);
 	catalog_release(&catalog);
