@@ -69,6 +69,30 @@ static void check_addresses_and_route(struct input input)
 		check_address(input, &route.source);
 }
 
+static void check_interface_name(struct input input, const char *name, size_t size)
+{
+	assert(memchr(name, '\0', size));
+	assert(memmem(input.data, input.size, name, strlen(name)));
+}
+
+static void check_rules(struct input input)
+{
+	struct buffer rules = { 0 };
+
+	dispatch(input, rule_decode, &rules);
+	for (size_t i = 0; i < BUFFER_COUNT(&rules, struct ip_rule); i++) {
+		const struct ip_rule *rule = &BUFFER_ITEMS(&rules, struct ip_rule)[i];
+
+		if (rule->source.family)
+			check_address(input, &rule->source);
+		else
+			assert(rule->source_length == 0);
+		check_interface_name(input, rule->input, sizeof(rule->input));
+		check_interface_name(input, rule->output, sizeof(rule->output));
+	}
+	buffer_free(&rules);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	struct input input = { data, size };
@@ -77,5 +101,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	for (enum object_type type = OBJECT_QP; type < N_OBJECT_TYPES; type++)
 		check_objects(input, type);
 	check_addresses_and_route(input);
+	check_rules(input);
 	return 0;
 }

@@ -68,7 +68,10 @@ static void check_outputs(struct snapshot *snapshot)
 	struct view findings = findings_worst_first(snapshot, &storage);
 
 	if (snapshot_config(snapshot)->diagnosing) {
-		diagnosis_as_text(&out, snapshot, findings, false);
+		diagnosis_as_text(&out, snapshot, findings, (struct text_options){ 0 });
+		check_text(&out);
+		diagnosis_as_text(&out, snapshot, findings,
+				  (struct text_options){ .verbose = true });
 		check_text(&out);
 		diagnosis_as_json(&out, snapshot, findings);
 		check_text(&out);
