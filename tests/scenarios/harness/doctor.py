@@ -4,20 +4,30 @@ import json
 
 FIELDS = "check severity device port subnet subject summary evidence advice".split()
 SEVERITIES = ["info", "warning", "critical"]
+VERDICTS = ["OK", "WARNING", "CRITICAL", "UNKNOWN"]
 OK, WARNING, CRITICAL, UNKNOWN = range(4)
+
+
+def with_short_window(flags):
+    """The flags for doctor or report, so that neither waits a second between its two looks."""
+    if any(flag.startswith(("--window", "--from")) for flag in flags):
+        return flags
+    return ("--window=10ms", *flags)
+
+
+def run_doctor(exporter, *flags, **options):
+    return exporter.run("doctor", *with_short_window(flags), **options)
 
 
 class Diagnosis:
     """One run, with a short window unless a flag sets one. Options are those of Program.run."""
 
     def __init__(self, exporter, *flags, **options):
-        if not any(flag.startswith(("--window", "--from")) for flag in flags):
-            flags = ("--window=10ms", *flags)
-        result = exporter.run("doctor", "--format=json", *flags, **options)
+        result = run_doctor(exporter, "--format=json", *flags, **options)
         assert result.returncode in range(4), result.stderr
         self.status = result.returncode
         report = json.loads(result.stdout)
-        self.findings = report["findings"]
+        self.findings, self.reason = report["findings"], report["reason"]
         self.skipped = {}
         for skip in report["skipped"]:
             self.skipped.setdefault(skip["check"], []).append(skip["reason"])
@@ -27,6 +37,7 @@ class Diagnosis:
         levels = [SEVERITIES.index(finding["severity"]) for finding in self.findings]
         assert levels == sorted(levels, reverse=True), "the worst should come first"
         assert self.status in ([levels[0]] if self.faults else [OK, UNKNOWN])
+        assert report["verdict"] == VERDICTS[self.status]
 
     @property
     def faults(self):

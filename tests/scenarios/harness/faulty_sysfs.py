@@ -34,6 +34,7 @@ class FaultySysfs(Sysfs):
         self._reads = []
         self._errors = {}
         self._hangs = {}
+        self._steps = {}
         self._blocked = []
 
     def fail(self, file, error):
@@ -42,9 +43,13 @@ class FaultySysfs(Sysfs):
     def hang(self, file):
         self._hangs[str(file.resolve())] = threading.Event()
 
+    def climb(self, file, step):
+        """Have each read find the file's number higher by this much."""
+        self._steps[str(file.resolve())] = step
+
     def heal(self):
         """End every fault, and let the blocked reads return."""
-        hangs, self._hangs, self._errors = self._hangs, {}, {}
+        hangs, self._hangs, self._errors, self._steps = self._hangs, {}, {}, {}
         for event in hangs.values():
             event.set()
 
@@ -68,6 +73,8 @@ class FaultySysfs(Sysfs):
             self._blocked.remove(file)
         if file in self._errors:
             raise OSError(self._errors[file], file)
+        if file in self._steps and offset == 0:
+            self.write(file, int(self.read(file)) + self._steps[file])
         try:
             with open(file, "rb") as stream:
                 return stream.read()[offset:offset + size]

@@ -14,6 +14,11 @@ class Procfs(Directory):
         self.add_process(1, "systemd")
         self.add_process(2, "kthreadd")
 
+    def set_arp(self, interface, arp_ignore=0, rp_filter=0):
+        """The defaults are the kernel's."""
+        settings = {"arp_ignore": arp_ignore, "rp_filter": rp_filter}
+        self.at(f"sys/net/ipv4/conf/{interface}").write_all(settings)
+
     def add_process(self, pid, name, **thread):
         self.add_thread(pid, pid, name, **thread)
 

@@ -8,7 +8,7 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from .doctor import Diagnosis
+from .doctor import Diagnosis, with_short_window
 from .paths import SCENARIOS
 
 SAMPLES = SCENARIOS / "report/samples"
@@ -18,10 +18,15 @@ TIMES = r".*_(age|duration|time|timestamp)_seconds"
 GUID = r"0x[0-9a-f]{16}"
 
 # A report has these where one dump has not, since they can take doctor's second look.
-SECOND_LOOK = r"rdma_finding|rdma_stuck_tasks"
+SECOND_LOOK = r"rdma_finding|rdma_(unidentified_)?stuck_tasks"
+
+# A file that cannot be read fails again at the second look.
+READ_ERRORS = "rdma_exporter_read_errors_total"
 
 # These lists are kept apart from the tables' own marks, so that a wrong mark fails a test.
-PRIVATE_FIELDS = r"(.*_)?(node_desc|peer|command|workload|cgroup|serial|serial_number)"
+PRIVATE_FIELDS = (
+    r"(.*_)?(node_desc|peer|command|workload|cgroup|serial|serial_number)|address|network"
+)
 KEPT_FIELDS = "device", "netdev", "driver"
 
 
@@ -29,7 +34,7 @@ def make_report(exporter, *flags, **options):
     """Run `report`, and return the path of a new file."""
     path = Path(tempfile.mkdtemp(dir=exporter.directory), "report.json")
     path.parent.chmod(0o777)
-    result = exporter.run("report", f"--output={path}", *flags, **options)
+    result = exporter.run("report", f"--output={path}", *with_short_window(flags), **options)
     assert (result.returncode, result.stdout) == (0, ""), result.stderr
     return path
 
@@ -167,4 +172,7 @@ class Evidence:
             del saved[name, labels]
             if name == "rdma_finding":
                 assert self.diagnosis.of(dict(labels)["check"]), labels
+        for key, once in self.metrics.matching(READ_ERRORS).items():
+            assert once <= replayed.series[key] <= 2 * once, key
+            saved[key] = live[key]
         assert saved == live

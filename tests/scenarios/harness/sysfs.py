@@ -1,5 +1,6 @@
 """Invented sysfs trees, in ordinary directories."""
 
+import ipaddress
 import os
 import shutil
 
@@ -32,6 +33,15 @@ MLX5_HW_COUNTERS = """
     req_rnr_retries_exceeded roce_adp_retrans roce_adp_retrans_to roce_slow_restart
     roce_slow_restart_cnps roce_slow_restart_trans rp_cnp_ignored rp_cnp_handled
     np_ecn_marked_roce_packets np_cnp_sent rx_icrc_encapsulated""".split()
+
+EMPTY_GID = ":".join(["0000"] * 8)
+
+
+def gid_of(address):
+    """An IP address as sysfs shows it in a GID table."""
+    parsed = ipaddress.ip_address(address)
+    number = int(parsed) | 0xFFFF << 32 if parsed.version == 4 else int(parsed)
+    return number.to_bytes(16, "big").hex(":", 2)
 
 
 class Directory:
@@ -116,6 +126,20 @@ class Device(Directory):
             port.write("hw_counters/lifespan", 10)
         return port
 
+    def set_gids(self, netdev, addresses, first_slot=0, port=1):
+        """Give each address a slot for RoCE v1 and one for v2. None leaves two slots empty."""
+        directory = self.port(port)
+        for number, address in enumerate(addresses):
+            for slot, kind in enumerate(["IB/RoCE v1", "RoCE v2"], first_slot + 2 * number):
+                directory.write(f"gids/{slot}", gid_of(address) if address else EMPTY_GID)
+                if address:
+                    directory.write(f"gid_attrs/types/{slot}", kind)
+                    directory.write(f"gid_attrs/ndevs/{slot}", netdev)
+
+    def set_pkeys(self, keys, slots=8, port=1):
+        for slot in range(slots):
+            self.port(port).write(f"pkeys/{slot}", f"0x{keys[slot] if slot < len(keys) else 0:04x}")
+
 
 class Sysfs(Directory):
     """A stand-in for /sys, laid out like the real one."""
@@ -126,10 +150,11 @@ class Sysfs(Directory):
         self.flag = f"--path.sysfs={path}"
         self._added = 0
 
-    def add_device(self, name, ports=1, driver="mlx5_core", **port_options):
+    def add_device(self, name, ports=1, driver="mlx5_core", pci=None, **port_options):
+        """Without a directory for `pci`, the card gets a root port of its own."""
         number, self._added = self._added, self._added + 1
         bridge = f"devices/pci0000:00/{number // 32:04x}:00:{number % 32:02x}.0"
-        pci = self.at(f"{bridge}/{number // 32:04x}:{number % 32 + 1:02x}:00.0")
+        pci = pci or self.at(f"{bridge}/{number // 32:04x}:{number % 32 + 1:02x}:00.0")
         device = Device(pci.path / "infiniband" / name, number, pci)
         device.write_all({
             "node_type": "1: CA",
@@ -146,6 +171,22 @@ class Sysfs(Directory):
             device.add_port(port, **port_options)
         self.link(f"class/infiniband/{name}", device)
         return device
+
+    def add_pci_function(self, path, vendor, pci_class, **files):
+        """List a function on the bus. Its path is below devices/, and ends with its address."""
+        function = self.at(f"devices/{path}")
+        function.write_all({"vendor": f"0x{vendor:04x}", "class": f"0x{pci_class:04x}00", **files})
+        self.link(f"bus/pci/devices/{function.path.name}", function)
+        return function
+
+    def add_interface(self, device, name, index=None, mtu=9000):
+        """An Ethernet interface of the device that is up. `index` is that of a real one."""
+        interface = device.pci.at(f"net/{name}")
+        interface.write_all({"flags": "0x1003", "carrier": 1, "mtu": mtu, "type": 1})
+        if index:
+            interface.write("ifindex", index)
+        self.link(f"class/net/{name}", interface)
+        return interface
 
     def load_umad(self):
         self.write("class/infiniband_mad/abi_version", 5)
