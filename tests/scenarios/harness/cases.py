@@ -1,8 +1,12 @@
 """Reads the machines in sysfs/cases. The README there gives the format."""
 
 import errno
+import os
+from contextlib import nullcontext
 
+from .doctor import VERDICTS, Diagnosis, run_doctor
 from .exposition import parse_selector
+from .interfaces import Interface, own_network
 
 HEALTHY = """\
 file {0}/fw_ver 20.39.1002
@@ -22,6 +26,7 @@ expect rdma_port_transmitted_bytes_total{{device="{0}",port="1"}} 1000000
 
 ENTRIES = ("file", "dir", "link", "unreadable", "hang")
 CHECKS = ("expect", "absent", "positive", "type", "reads")
+WORDING = ("says", "never")
 
 
 def unescape(text):
@@ -33,13 +38,23 @@ def in_sysfs(path):
     return path[1:] if path.startswith("/") else f"class/infiniband/{path}"
 
 
+def under_memlock_limit(kib):
+    prefix = ["prlimit", f"--memlock={kib * 1024}"]
+    if os.geteuid() == 0:
+        prefix += ["setpriv", "--bounding-set=-ipc_lock"]
+    return prefix
+
+
 class Case:
     def __init__(self, text):
         self.entries, self.flags, self.checks = [], [], []
+        self.interfaces, self.wording, self.prefix = [], [], []
+        self.verdict, self.faults = None, []
         self._parse(text)
         verbs = {line[0] for line in self.entries + self.checks}
         self.needs_fuse = bool(verbs & {"unreadable", "hang", "reads"})
-        assert self.checks, "the case expects nothing"
+        assert self.checks or self.verdict, "the case expects nothing"
+        assert self.verdict or not self.wording, "says and never need a doctor line"
 
     def _parse(self, text):
         for line in text.splitlines():
@@ -53,10 +68,25 @@ class Case:
                 self._parse(HEALTHY.format(rest))
             elif verb == "flag":
                 self.flags.append(rest)
+            elif verb == "interface":
+                name, index, *addresses = rest.split()
+                self.interfaces.append(Interface(name, int(index), addresses))
+            elif verb == "memlock":
+                self.prefix = under_memlock_limit(int(rest))
+            elif verb == "doctor":
+                self.verdict, *self.faults = rest.split()
+            elif verb in WORDING:
+                self.wording.append((verb, rest))
             elif verb not in ("", "#"):
                 raise ValueError(f"unknown line: {line}")
 
-    def build(self, sysfs):
+    def network(self):
+        """The context in which to run the exporter."""
+        return own_network(self.interfaces) if self.interfaces else nullcontext()
+
+    def build(self, sysfs, procfs):
+        for name in "all", *(interface.name for interface in self.interfaces):
+            procfs.set_arp(name)
         for verb, path, argument in self.entries:
             if verb == "dir":
                 sysfs.mkdir(path)
@@ -86,3 +116,13 @@ class Case:
                 assert metrics.types.get(subject) == last, text
             else:
                 assert len(sysfs.reads(sysfs.path / in_sysfs(subject))) <= int(last), text
+
+    def verify_doctor(self, exporter, *flags):
+        diagnosis = Diagnosis(exporter, *flags, prefix=self.prefix)
+        assert VERDICTS[diagnosis.status].lower() == self.verdict, diagnosis.reason
+        assert sorted(diagnosis.faults) == sorted(self.faults), diagnosis.findings
+        if not self.wording:
+            return
+        printed = run_doctor(exporter, "--verbose", *flags, prefix=self.prefix).stdout
+        for verb, text in self.wording:
+            assert (text in printed) == (verb == "says"), f"{verb} {text}:\n{printed}"

@@ -12,10 +12,12 @@ CASES = sorted((SCENARIOS / "sysfs/cases").glob("*.case"))
 def test_a_case_is_judged_alike_from_its_report(path, exporter, procfs, request):
     case = Case(path.read_text())
     sysfs = request.getfixturevalue("faulty_sysfs" if case.needs_fuse else "sysfs")
-    case.build(sysfs)
+    case.build(sysfs, procfs)
     hangs = any(entry[0] == "hang" for entry in case.entries)
     patience = "--collector.port.timeout=5s" if hangs else "--collector.port.timeout=30s"
-    evidence = Evidence(exporter, sysfs.flag, procfs.flag, patience, *case.flags, at_once=hangs)
+    flags = [sysfs.flag, procfs.flag, patience, *case.flags]
+    with case.network():
+        evidence = Evidence(exporter, *flags, at_once=hangs, prefix=case.prefix)
 
     sysfs.path.rename(sysfs.path.with_name("gone"))
     evidence.assert_faithful()
