@@ -6,6 +6,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from harness import processes
+from harness.exposition import Metrics
+from harness.procfs import Procfs
 from harness.waiting import wait_until
 
 SUCCESS = "rdma_exporter_collector_success"
@@ -121,3 +123,63 @@ def test_scrapes_past_the_limit_are_refused_while_others_wait(exporter, faulty_s
 
     assert sorted(scrape.result().status for scrape in scrapes) == [200, 200, 503]
     assert server.get("/metrics").status == 200
+
+
+@pytest.mark.sanitized
+@pytest.mark.parametrize(
+    "collector, file",
+    [("address", "ports/1/pkeys/0"), ("adapter", "device/aer_dev_fatal")],
+    ids=["address", "adapter"],
+)
+def test_a_timer_job_that_hangs_costs_only_its_device(
+    exporter, faulty_sysfs, scratch, collector, file
+):
+    devices = [faulty_sysfs.add_device(f"mlx5_{number}", counters=False) for number in range(3)]
+    for device in devices:
+        device.set_pkeys([0xFFFF])
+        device.pci.write("aer_dev_fatal", "TOTAL_ERR_FATAL 0")
+    faulty_sysfs.hang(devices[1].path / file)
+    server = exporter.serve(
+        faulty_sysfs.flag, Procfs(scratch / "proc").flag, f"--collector.{collector}.timeout=1s",
+        "--collector.address.interval=1s", "--collector.adapter.interval=1s",
+    )
+
+    def exports(*wanted, hung):
+        def check(metrics):
+            for name in "port_state_id", "port_pkey_info", "device_pcie_errors_total":
+                assert metrics.by(f"rdma_{name}", "device").keys() >= set(wanted)
+            assert metrics.value("rdma_stuck_tasks") == 0
+            assert list(metrics.by("rdma_finding", "device", check="device_hung")) == hung
+
+        return check
+
+    server.eventually(exports("mlx5_0", "mlx5_2", hung=["mlx5_1"]))
+    server.next_round(collector)
+    assert len(faulty_sysfs.blocked) == 1
+
+    faulty_sysfs.heal()
+    server.eventually(exports("mlx5_0", "mlx5_1", "mlx5_2", hung=[]))
+
+
+def test_no_scrape_waits_for_a_timer_job(exporter, faulty_sysfs):
+    device = faulty_sysfs.add_device("mlx5_0", counters=False)
+    device.set_pkeys([0xFFFF])
+    faulty_sysfs.hang(device.port().path / "pkeys/0")
+    server = exporter.serve(faulty_sysfs.flag, "--collector.address.timeout=1h")
+    wait_until(lambda: faulty_sysfs.blocked, "the read to block")
+
+    response = server.get("/metrics", {"X-Prometheus-Scrape-Timeout-Seconds": "3600"})
+    assert Metrics(response.body).value("rdma_port_state_id") == 4
+
+
+@pytest.mark.sanitized
+def test_a_hang_in_the_scan_of_the_bus_is_blamed_on_no_device(exporter, faulty_sysfs, scratch):
+    faulty_sysfs.add_device("mlx5_0", counters=False).set_pkeys([0xFFFF])
+    stranger = faulty_sysfs.add_pci_function("pci0000:80/0000:80:00.0", 0x8086, 0x0200)
+    faulty_sysfs.hang(stranger.path / "class")
+    metrics = exporter.dump(faulty_sysfs.flag, Procfs(scratch / "proc").flag)
+
+    assert metrics.by(SUCCESS, "device", collector="adapter") == {"": 0}
+    assert metrics.select("rdma_finding", check="device_hung") == []
+    assert metrics.value("rdma_port_state_id") == 4 and metrics.value("rdma_port_pkey_info") == 1
+    assert metrics.value("rdma_stuck_tasks") == 0

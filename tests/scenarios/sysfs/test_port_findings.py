@@ -3,6 +3,7 @@
 import pytest
 
 DOWN = {"state": "1: DOWN", "phys_state": "2: Polling"}
+MIB = 2**20
 
 
 def severities(metrics, check):
@@ -10,11 +11,11 @@ def severities(metrics, check):
     return {sample.labels["device"]: sample.labels["severity"] for sample in found}
 
 
-@pytest.mark.parametrize("traffic, severity", [(1000, "critical"), (0, "info")])
-def test_a_port_that_is_down_is_critical_if_it_was_in_use(exporter, sysfs, traffic, severity):
+@pytest.mark.parametrize("sent, severity", [(MIB, "critical"), (MIB - 4, "info"), (0, "info")])
+def test_a_port_that_is_down_is_critical_if_it_was_in_use(exporter, sysfs, sent, severity):
     sysfs.add_device("mlx5_0", counters=False)
     port = sysfs.add_device("mlx5_1", counters=False).port()
-    port.write_all({**DOWN, "counters/port_xmit_data": traffic})
+    port.write_all({**DOWN, "counters/port_xmit_data": sent // 4})
     assert severities(exporter.dump(sysfs.flag), "port_down") == {"mlx5_1": severity}
 
 
