@@ -127,26 +127,42 @@ static void print_heading(struct page *page, const struct finding_row *finding)
 	text_escape(page->out, TEXT_LINE, finding->summary);
 }
 
-/* The others' evidence is printed where it says more than the first's. */
-static void print_evidence(struct page *page, struct view group)
+static const char *evidence_of(const struct finding_row *finding)
+{
+	return finding->evidence;
+}
+
+static const char *advice_of(const struct finding_row *finding)
+{
+	return finding->advice;
+}
+
+/* Prints the first's text, and the others' where it differs by more than their names. */
+static void print_for_group(struct page *page, const char *name, struct view group,
+			    const char *(*text_of)(const struct finding_row *finding))
 {
 	const struct finding_row *first = view_first(group);
 	struct buffer line = { 0 };
-	size_t printed = 0;
+	size_t differing = 0;
 
-	print_field(page, "Evidence:", first->evidence);
-	for (size_t i = 1; i < group.count && (page->verbose || printed < MOST_LISTED); i++) {
+	print_field(page, name, text_of(first));
+	for (size_t i = 1; i < group.count; i++) {
 		const struct finding_row *other = group.rows[i];
 
-		if (!says_something_else(page->snapshot, first, first->evidence, other,
-					 other->evidence))
+		if (!says_something_else(page->snapshot, first, text_of(first), other,
+					 text_of(other)))
+			continue;
+		differing++;
+		if (!page->verbose && differing > MOST_LISTED)
 			continue;
 		line.length = 0;
 		name_place(&line, other);
-		buffer_printf(&line, ": %s", other->evidence);
+		buffer_printf(&line, ": %s", text_of(other));
 		print_field(page, "", buffer_string(&line));
-		printed++;
 	}
+	if (!page->verbose && differing > MOST_LISTED)
+		buffer_printf(page->out, "%*sand %zu more; --verbose lists them\n", FIELD_INDENT,
+			      "", differing - MOST_LISTED);
 	buffer_free(&line);
 }
 
@@ -160,9 +176,9 @@ static void print_in_full(struct page *page, struct view group)
 	buffer_putc(page->out, '\n');
 	list_other_places(page, &others, group);
 	print_field(page, "Also on:", buffer_string(&others));
-	print_evidence(page, group);
+	print_for_group(page, "Evidence:", group, evidence_of);
 	print_field(page, "Apps see:", first->symptom);
-	print_field(page, "Try:", first->advice);
+	print_for_group(page, "Try:", group, advice_of);
 	buffer_free(&others);
 }
 
