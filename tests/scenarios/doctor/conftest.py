@@ -1,8 +1,9 @@
 """An invented host, for the checks that need neither a kernel nor a fabric."""
 
 import pytest
-from harness.doctor import Diagnosis
+from harness.doctor import Diagnosis, run_doctor
 from harness.procfs import Procfs
+from harness.sysfs import ERROR_COUNTERS, MLX5_HW_COUNTERS
 
 PCIE = {"link_width": 16, "link_speed": "16.0 GT/s PCIe"}
 
@@ -16,7 +17,9 @@ def procfs(scratch):
 def adapter(sysfs):
     """mlx5_0, on a host where every check has what it needs and finds nothing."""
     device = sysfs.add_device("mlx5_0")
-    for counter in "req_remote_invalid_request", "resp_local_length_error":
+    for counter in *ERROR_COUNTERS, "link_downed":
+        device.port().write(f"counters/{counter}", 0)
+    for counter in MLX5_HW_COUNTERS:
         device.port().write(f"hw_counters/{counter}", 0)
     for name, value in PCIE.items():
         device.pci.write_all({f"{which}_{name}": value for which in ("current", "max", "../max")})
@@ -34,3 +37,9 @@ def host(sysfs, procfs):
 @pytest.fixture
 def diagnose(exporter, host):
     return lambda *flags, **options: Diagnosis(exporter, *host, *flags, **options)
+
+
+@pytest.fixture
+def doctor(exporter, host):
+    """Runs doctor for its text and its status."""
+    return lambda *flags, **options: run_doctor(exporter, *host, *flags, **options)

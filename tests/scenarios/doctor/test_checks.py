@@ -38,13 +38,16 @@ def add_virtual_function(sysfs, adapter, name, **port_options):
 
 @pytest.mark.sanitized
 def test_a_healthy_host_passes_every_check_of_its_own(diagnose, adapter):
-    adapter.port().write_all({"counters/symbol_error": 65534, "counters/port_xmit_wait": 2**32 - 2})
+    adapter.port().write("counters/port_xmit_wait", 2**32 - 2)
     diagnosis = diagnose("--no-collector.sm", "--expect.active-ports=1", "--expect.rate=200")
 
     diagnosis.assert_healthy(
         "port_down", "netdev_down", "too_few_ports", "link_degraded", "pcie_degraded", "local_sm",
         "counter_at_ceiling", "remote_invalid_request", "local_length_error", "device_hung",
-        "counters_hidden", "module_missing", "ethernet_link_layer", "stuck_task",
+        "counters_hidden", "module_missing", "ethernet_link_layer", "stuck_task", "no_usable_port",
+        "port_not_active", "rail_down", "rail_slow", "link_errors", "link_flapping",
+        "transport_errors", "adapter_missing", "gid_differs", "mtu_differs", "arp_flux",
+        "zero_guid", "bond_degraded", "peer_memory_missing",
     )
     # Many hosts use verbs without IPoIB.
     assert diagnosis.findings == [diagnosis.only("no_ip_address", "info")]
@@ -69,6 +72,16 @@ def test_a_full_counter_is_cited_with_its_true_width(diagnose, adapter, name, bi
     adapter.port().write(f"counters/{name}", 2**bits - 1)
     evidence = diagnose().only("counter_at_ceiling", "warning")["evidence"]
     assert f"{2**bits - 1}, the most that {bits} bits hold" in evidence
+
+
+def test_a_counter_is_not_full_until_its_last_value(diagnose, adapter):
+    adapter.port().write_all({"counters/symbol_error": 65534, "counters/link_downed": 254})
+    diagnosis = diagnose()
+    diagnosis.assert_healthy("counter_at_ceiling")
+    assert "has had 254 drops" in diagnosis.only("link_flapping", "info")["summary"]
+
+    adapter.port().write("counters/link_downed", 255)
+    assert "at least 255 drops" in diagnose().of("link_flapping")[0]["summary"]
 
 
 def test_local_sm_names_the_host_without_privilege(diagnose, adapter):
@@ -143,11 +156,15 @@ def test_counters_hidden(diagnose, adapter):
 
 
 @pytest.mark.parametrize(
-    "module, registers", [("ib_uverbs", "infiniband_verbs"), ("rdma_ucm", "misc/rdma_cm")]
+    "module, registers, severity",
+    [("ib_uverbs", "infiniband_verbs", "warning"), ("rdma_ucm", "misc/rdma_cm", "info")],
 )
-def test_a_module_is_missing_unless_it_is_built_in(diagnose, sysfs, adapter, module, registers):
+def test_a_module_is_missing_unless_it_is_built_in(
+    diagnose, sysfs, adapter, module, registers, severity
+):
+    """No port has an address, so nothing needs rdma_ucm."""
     (sysfs.path / "module" / module).rmdir()
-    finding = diagnose().only("module_missing", "warning")
+    finding = diagnose().only("module_missing", severity)
     assert finding["subject"] == module and f"modprobe {module}" in finding["advice"]
 
     sysfs.mkdir(f"class/{registers}")
@@ -187,7 +204,17 @@ def test_virtual_functions_raise_nothing(diagnose, sysfs, adapter):
     assert len(diagnosis.of("port_down")) == 2
 
     in_use.port().write_all(DOWN)
-    assert diagnose().faults == {"port_down": "critical"}
+    diagnosis = diagnose()
+    diagnosis.assert_healthy()
+    assert len(diagnosis.of("port_down")) == 3
+
+
+def test_a_virtual_function_counts_where_its_parent_is_not_listed(diagnose, sysfs, adapter):
+    add_virtual_function(sysfs, adapter, "mlx5_1").port().write_all(DOWN)
+    add_virtual_function(sysfs, adapter, "mlx5_2")
+    sysfs.remove_device("mlx5_0")
+
+    assert diagnose().only("port_down", "critical")["device"] == "mlx5_1"
 
 
 @pytest.mark.parametrize("kind", ["management", "smi"])

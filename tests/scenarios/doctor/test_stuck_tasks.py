@@ -1,10 +1,14 @@
 """The task collector on an invented /proc, where any read of cmdline would block."""
 
+import os
+import re
+
 import pytest
 
 STUCK = {"state": "D", "holds": "/dev/infiniband/rdma_cm", "wchan": "ucma_destroy_id"}
 SOON = "--collector.task.threshold=100ms"
 OFTEN = "--collector.task.interval=100ms"
+BLIND_SPOT = "rdma_exporter_collector_blind_spot"
 
 
 @pytest.mark.sanitized
@@ -56,3 +60,38 @@ def test_by_default_the_server_lets_a_thread_sleep_for_long(exporter, host, proc
 
     server.next_round("task")
     assert server.wait_for("rdma_stuck_tasks", 0).select("rdma_finding") == []
+
+
+@pytest.mark.sanitized
+def test_processes_with_one_name_are_all_counted(exporter, host, diagnose, adapter, procfs):
+    for pid in 100, 200, 300:
+        procfs.add_process(pid, "python3", **STUCK)
+    finding = diagnose(SOON).only("stuck_task", "critical")
+
+    assert finding["summary"].startswith("3 threads called python3 are stuck")
+    assert re.findall(r"pid (\d+)", finding["evidence"]) == ["100", "200", "300"]
+    metrics = exporter.serve(*host, SOON, OFTEN).wait_for("rdma_stuck_tasks", 3)
+    assert metrics.value("rdma_finding", check="stuck_task", subject="python3") == 1
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="only root can hide files from the exporter")
+def test_without_privilege_a_sleeper_is_not_passed_over(exporter, host, procfs):
+    procfs.add_process(100, "mpi", **{**STUCK, "wchan": "0"})
+    for directory in "1", "100/task/100":
+        (procfs.path / directory / "fd").chmod(0o700)
+    server = exporter.serve(*host, SOON, OFTEN, unprivileged=True)
+    metrics = server.wait_for("rdma_unidentified_stuck_tasks", 1)
+
+    assert metrics.value("rdma_stuck_tasks") is None
+    assert metrics.by(BLIND_SPOT, "reason", collector="task") == {"no_privilege": 1}
+
+    metrics = exporter.serve(*host, SOON, OFTEN).wait_for("rdma_stuck_tasks", 1)
+    assert metrics.value("rdma_unidentified_stuck_tasks") == 0
+    assert metrics.select(BLIND_SPOT, collector="task") == []
+
+
+def test_a_pid_namespace_is_a_blind_spot(exporter, host, diagnose, adapter, procfs):
+    procfs.write("2/status", procfs.read("2/status").replace("kthreadd", "sh"))
+
+    assert exporter.dump(*host).by(BLIND_SPOT, "reason", collector="task") == {"pid_namespace": 1}
+    assert "PID namespace" in diagnose().skipped["stuck_task"][0]

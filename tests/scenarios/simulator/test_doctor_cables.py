@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from harness.doctor import Diagnosis
+from harness.doctor import Diagnosis, run_doctor
 from harness.fabric import fat_tree, guid
 from harness.paths import RIGS
 from harness.sweeps import OBSERVER, lid_of
@@ -14,7 +14,7 @@ FABRIC = "--collector.fabric"
 @pytest.mark.sanitized
 def test_the_worst_cables_are_listed_once_by_both_ends(exporter, fabric):
     fabric.start().start_sm("host0001")
-    assert "Worst cables" not in exporter.run("doctor", FABRIC, env=fabric.env(OBSERVER)).stdout
+    assert "Worst cables" not in run_doctor(exporter, FABRIC, env=fabric.env(OBSERVER)).stdout
 
     fabric.console(
         'PerformanceSet "host0007"[1] PortCounters.SymbolErrorCounter=30',
@@ -22,7 +22,7 @@ def test_the_worst_cables_are_listed_once_by_both_ends(exporter, fabric):
         'PerformanceSet "spine0002"[5] PortCounters.PortRcvErrors=500',
         'PerformanceSet "leaf0001"[1] PortCounters.PortXmitWait=100000',
     )
-    printed = exporter.run("doctor", FABRIC, env=fabric.env(OBSERVER)).stdout
+    printed = run_doctor(exporter, FABRIC, env=fabric.env(OBSERVER)).stdout
     rows = printed.partition("Worst cables\n")[2].partition("\n\n")[0].splitlines()[1:]
 
     assert [re.split("  +", row.strip()) for row in rows] == [

@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from harness.doctor import Diagnosis
+from harness.doctor import Diagnosis, run_doctor
 from harness.fabric import fat_tree, guid
 from harness.status_page import StatusPage
 from harness.sweeps import OBSERVER
@@ -70,8 +70,26 @@ def test_a_quiet_takeover_takes_an_expectation(fabric, master, diagnose, method)
     eventually(lambda: diagnose(method, *OURS).assert_healthy())
 
 
-def test_a_query_says_that_it_may_miss_a_rogue(master, diagnose):
+def test_a_query_says_that_it_may_miss_a_rogue(exporter, fabric, master, diagnose):
+    def printed(*flags):
+        return run_doctor(exporter, *flags, env=fabric.env(OBSERVER)).stdout
+
+    caveat = f"rogue subnet manager takes {WALK}"
     assert "walk" in diagnose().skipped["multiple_masters"][0]
+    assert re.match(f"OK: .*{caveat}\n", printed())
+    assert re.fullmatch(f"CRITICAL: .*{caveat}.\n", printed("--expect.active-ports=9"), re.S)
+    for flags in [], ["--expect.active-ports=9"]:
+        assert caveat not in printed(WALK, *flags)
+
+
+def test_a_healthy_host_lists_managers_only_when_asked(exporter, fabric, master):
+    def lists_them(*flags):
+        printed = run_doctor(exporter, *flags, env=fabric.env(OBSERVER)).stdout
+        assert printed.startswith("OK: ")
+        return "\nSubnet managers\n" in printed
+
+    assert not lists_them()
+    assert lists_them("--verbose") and lists_them(WALK)
 
 
 def test_no_manager_before_the_first_and_after_the_last(fabric, diagnose):
@@ -92,7 +110,7 @@ def test_a_rogue_cannot_use_its_name_against_the_reader(exporter, fabric, diagno
     env = fabric.env(OBSERVER)
 
     assert name[:36] in diagnose(WALK, *OURS).only("unexpected_sm", "critical")["summary"]
-    printed = exporter.run("doctor", WALK, *OURS, env=env).stdout
+    printed = run_doctor(exporter, WALK, *OURS, env=env).stdout
     assert name[:36] in printed and "\x1b" not in printed
 
     server = exporter.serve(WALK, *OURS, env=env)
