@@ -5,7 +5,7 @@ import signal
 import pytest
 from harness.fabric import GET, fat_tree, guid
 from harness.prometheus import promtool_problems
-from harness.waiting import wait_until
+from harness.waiting import eventually, wait_until
 
 WALK = ["--collector.disable-defaults", "--collector.sm", "--collector.sm.method=walk"]
 EACH_SECOND = "--collector.sm.interval=1s"
@@ -72,10 +72,14 @@ def test_one_process_sees_managers_and_rogues_come_and_go(exporter, fabric):
     for key in "badc0de", str(0xBADC0DE1), str(0xBADC0DE2):
         assert key not in (metrics.text + server.output).lower()
 
-    # The ports belong to whichever master swept last.
-    rogues[1].sweep()
     rogue_lid = metrics.labels("rdma_sm_info", sm_guid=guid("host0024", 1))["sm_lid"]
-    wait_until(lambda: fabric.sm_lid(OBSERVER) == int(rogue_lid), "the rogue to take the ports")
+
+    # The ports belong to whichever master swept last, and another may sweep after the rogue.
+    def take_the_ports():
+        rogues[1].sweep()
+        wait_until(lambda: fabric.sm_lid(OBSERVER) == int(rogue_lid), "the rogue's LID", timeout=5)
+
+    eventually(take_the_ports)
     for rogue in rogues:
         rogue.stop()
     wait_for_census(server, observed=2, masters=1, orphans=True)
