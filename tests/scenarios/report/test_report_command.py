@@ -6,14 +6,16 @@ import os
 
 import pytest
 from harness.doctor import Diagnosis
+from harness.interfaces import Interface, own_network
 from harness.reports import Evidence, assert_hidden, load, make_report, refusal, save
 
 TOP = 2**64 - 1
+QUICK = "--window=10ms"
 
 
 def test_it_says_where_when_and_how_it_was_made(exporter, host):
     before = datetime.datetime.now(datetime.timezone.utc).replace(microsecond=0)
-    result = exporter.run("report", *host, "--expect.rate", "400", env={"TZ": "JST-9"})
+    result = exporter.run("report", *host, QUICK, "--expect.rate", "400", env={"TZ": "JST-9"})
     report = json.loads(result.stdout)
     made = datetime.datetime.strptime(report["time"], "%Y-%m-%dT%H:%M:%S%z")
 
@@ -21,7 +23,7 @@ def test_it_says_where_when_and_how_it_was_made(exporter, host):
     assert before <= made <= datetime.datetime.now(datetime.timezone.utc)
     assert (report["host"], report["kernel"]) == (os.uname().nodename, os.uname().release)
     assert f"version {report['version']} " in exporter.run("--version").stdout
-    assert report["flags"] == [*host, "--expect.rate=400"]
+    assert report["flags"] == [*host, QUICK, "--expect.rate=400"]
 
 
 def test_it_holds_no_key_and_no_password(exporter, host, scratch):
@@ -41,7 +43,7 @@ def test_the_output_file_is_replaced_atomically(exporter, host, tmp_path):
     file.write_text("old\n")
     file.chmod(0o600)
     with file.open() as reader:
-        assert exporter.run("report", *host, f"--output={file}").returncode == 0
+        assert exporter.run("report", *host, QUICK, f"--output={file}").returncode == 0
         assert reader.read() == "old\n"
     assert file.stat().st_mode & 0o777 == 0o600
 
@@ -101,6 +103,44 @@ def test_names_are_hidden_in_devices_flags_and_messages(exporter, host, sysfs, s
     assert "a1b2c" not in evidence.anonymous.read_text().replace(":", "")
 
 
+@pytest.mark.sanitized
+def test_addresses_are_hidden_in_gids_subnets_and_names(exporter, host, sysfs, procfs):
+    """udev can name an interface after its MAC address, and a device after its GUID."""
+    interfaces = [
+        Interface("enx0c42a1b2c301", 11, ["198.51.100.17/24"]),
+        Interface("enx0c42a1b2c302", 12, ["198.51.100.18/24"]),
+    ]
+    procfs.set_arp("all", arp_ignore=1, rp_filter=1)
+    for number, (name, index, (address,)) in enumerate(interfaces):
+        device = sysfs.add_device(f"rocex0c42a1fffeb2c30{number}", link_layer="Ethernet")
+        device.set_gids(name, ["fe80::e42:a1ff:feb2:c301", address[:-3], "2001:db8:77::b2:c301"])
+        device.set_gids("enx0c42a1b2c303", ["203.0.113.99"], first_slot=6)
+        sysfs.add_interface(device, name, index).write("bonding/slaves", "enx0c42a1b2c304")
+        procfs.set_arp(name)
+    sysfs.write("class/net/enx0c42a1b2c304/carrier", 0)
+    sysfs.add_device("mlx5_9", counters=False).pci.link("physfn", device.pci)
+    sysfs.write("class/infiniband_verbs/uverbs0/ibdev", "mlx5_0")
+    sysfs.mkdir("module/ib_core")
+    with own_network(interfaces):
+        evidence = Evidence(exporter, *host, "--peer=198.51.100.200")
+
+    assert {"arp_flux", "bond_degraded", "module_missing"} <= evidence.diagnosis.faults.keys()
+    evidence.assert_faithful(["198.51.100.0", "198.51.100.17", "203.0.113.99", "2001:db8:77"])
+    for part in "b2c30", "0c42a1", "198.51", "203.0", "db8", "fe80":
+        assert part not in evidence.anonymous.read_text().replace(":", "")
+
+
+def test_a_rise_is_judged_alike_from_the_report(exporter, faulty_sysfs, procfs):
+    port = faulty_sysfs.add_device("mlx5_0", counters=False).port()
+    port.write("hw_counters/local_ack_timeout_err", 0)
+    faulty_sysfs.climb(port.path / "hw_counters/local_ack_timeout_err", 100_000)
+    path = make_report(exporter, faulty_sysfs.flag, procfs.flag, "--collector.port.timeout=30s")
+
+    for report in path, make_report(exporter, f"--from={path}", "--anonymize"):
+        finding = Diagnosis(exporter, f"--from={report}").only("transport_errors", "warning")
+        assert "ack_timeout by 100000 in" in finding["summary"]
+
+
 def test_a_newer_flag_is_copied_but_not_into_an_anonymous_report(exporter, report):
     report["flags"].append("--expect.owner=alice")
     source = save(exporter, report)
@@ -122,7 +162,7 @@ def test_a_subnet_whose_name_is_not_utf8_can_be_read_back(exporter, host):
     ["--expect.rate=100"] * 1001, ["--web.telemetry-path=/" + "a" * 65536],
 ], ids=["many", "long"])
 def test_it_says_when_from_will_refuse_the_report(exporter, host, scratch, flags):
-    result = exporter.run("report", *host, *flags, f"--output={scratch}/report.json")
+    result = exporter.run("report", *host, QUICK, *flags, f"--output={scratch}/report.json")
     reason = refusal(exporter, "doctor", f"--from={scratch}/report.json").rpartition(": ")[2]
 
     assert result.returncode == 0
