@@ -1,4 +1,6 @@
 /* The port collector's column tables. */
+#include <fnmatch.h>
+
 #include "access/sysfs/parse.h"
 #include "port/hw_counters.h"
 #include "rows/port.h"
@@ -47,6 +49,14 @@ static const struct label device_keys[] = {
 	{ 0 },
 };
 
+/* Only NVIDIA's form is known to be safe: bnxt_re and ionic give the node description here. */
+static bool names_a_chip(const void *row)
+{
+	const struct device_row *device = row;
+
+	return fnmatch("MT[0-9]*[0-9]", device->hca_type, 0) == 0;
+}
+
 static const struct label device_labels[] = {
 	{ NODE_GUID_LABEL(device_row) },
 	{ LABEL("node_desc", LABEL_TEXT, device_row, node_desc), .privacy = PRIVATE_HOST,
@@ -57,8 +67,8 @@ static const struct label device_labels[] = {
 	  .help = "The version of its firmware." },
 	{ LABEL("board_id", LABEL_TEXT, device_row, board_id), .privacy = PUBLIC,
 	  .help = "The model of the card." },
-	{ LABEL("hca_type", LABEL_TEXT, device_row, hca_type), .privacy = PUBLIC,
-	  .help = "The model of the chip." },
+	{ LABEL("hca_type", LABEL_TEXT, device_row, hca_type), .privacy = PRIVATE_HOST,
+	  .is_public = names_a_chip, .help = "The model of the chip." },
 	{ LABEL("driver", LABEL_TEXT, device_row, driver), .privacy = PUBLIC,
 	  .help = "The driver of its parent device." },
 	{ LABEL("pci_address", LABEL_TEXT, device_row, pci_address), .privacy = PUBLIC,
@@ -79,6 +89,8 @@ static const struct label device_details[] = {
 	{ LABEL("parent_pci_address", LABEL_TEXT, device_row, parent_pci_address),
 	  .privacy = PUBLIC,
 	  .help = "For a virtual function, the place of its physical function." },
+	{ LABEL("pci_device_id", LABEL_TEXT, device_row, pci_device_id), .privacy = PUBLIC,
+	  .help = "What tells its model, if its driver gives no board id." },
 	{ LABEL("counters_hidden", LABEL_NUMBER, device_row, counters_hidden),
 	  .help = "1 if its ports lack the counters that their driver always makes." },
 	{ 0 },

@@ -31,6 +31,8 @@ static int compare_kinds(const struct candidate *a, const struct candidate *b)
 	if (!difference)
 		difference = strcmp(a->device->board_id, b->device->board_id);
 	if (!difference)
+		difference = strcmp(a->device->pci_device_id, b->device->pci_device_id);
+	if (!difference)
 		difference = strcmp(a->device->driver, b->device->driver);
 	return difference;
 }

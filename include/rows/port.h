@@ -59,6 +59,7 @@ struct device_row {
 	char driver[32];
 	char pci_address[PCI_ADDRESS_SIZE];
 	char parent_pci_address[PCI_ADDRESS_SIZE];
+	char pci_device_id[8];
 	uint8_t function; /* enum function */
 	struct reading info, node_guid;
 	struct reading pcie_width, pcie_max_width, pcie_speed, pcie_max_speed;

@@ -61,6 +61,12 @@ static bool is_software(const char *path)
 	return strstr(target, "/virtual/") || file_exists("%s/parent", path);
 }
 
+/* A scalable function is lent to pods and guests as a virtual one is, but has no PCI address. */
+static bool is_scalable(const char *path)
+{
+	return file_exists("%s/device/sfnum", path);
+}
+
 static enum function function_of(const char *path, const char *name)
 {
 	char target[PATH_MAX];
@@ -69,7 +75,7 @@ static enum function function_of(const char *path, const char *name)
 		return FUNCTION_SOFTWARE;
 	if (identity_is_smi(name))
 		return FUNCTION_SMI;
-	if (!link_target(target, sizeof(target), "%s/device/physfn", path))
+	if (!link_target(target, sizeof(target), "%s/device/physfn", path) || is_scalable(path))
 		return FUNCTION_VIRTUAL;
 	return FUNCTION_PHYSICAL;
 }
@@ -92,8 +98,12 @@ uint32_t identity_read(struct device_row *row, const char *path, const char *nam
 	link_target(target, sizeof(target), "%s/device/driver", path);
 	TEXT_COPY(row->driver, basename(target));
 	find_pci_address(row, path);
+	if (!row->board_id[0])
+		file_text(row->pci_device_id, sizeof(row->pci_device_id), "%s/device/device", path);
 	row->function = function_of(path, name);
-	if (row->function == FUNCTION_VIRTUAL) {
+	if (is_scalable(path)) {
+		TEXT_COPY(row->parent_pci_address, row->pci_address);
+	} else if (row->function == FUNCTION_VIRTUAL) {
 		link_target(target, sizeof(target), "%s/device/physfn", path);
 		TEXT_COPY(row->parent_pci_address, basename(target));
 	}

@@ -104,6 +104,17 @@ def test_names_are_hidden_in_devices_flags_and_messages(exporter, host, sysfs, s
 
 
 @pytest.mark.sanitized
+def test_a_chip_is_named_unless_the_driver_gives_the_node_description(exporter, sysfs):
+    broadcom = sysfs.add_device("bnxt_re0")
+    broadcom.write("node_desc", "payroll-db HCA-1")
+    broadcom.write("hca_type", "payroll-db HCA-1")
+    sysfs.add_device("mlx5_0")
+    report = load(make_report(exporter, sysfs.flag, "--anonymize"))
+
+    assert_hidden(["payroll-db"], report)
+    assert report["tables"]["devices"][1]["hca_type"] == "MT4123"
+
+
 def test_addresses_are_hidden_in_gids_subnets_and_names(exporter, host, sysfs, procfs):
     """udev can name an interface after its MAC address, and a device after its GUID."""
     interfaces = [
