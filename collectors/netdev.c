@@ -157,11 +157,17 @@ static void add_uppers(struct state *state, const char *sysfs, const char *name)
 		add_name(&state->names, state->uppers.entries[i].name + strlen(UPPER));
 }
 
-/* 1 or 0 by the bond's own opinion of the member, or else by its carrier. */
+/*
+ * 1 or 0 by the bond's own opinion of the member, or else by its carrier. A bond that was given no
+ * way to watch its members calls them all up, so the member's own state can overrule it.
+ */
 static struct reading member_is_up(const char *sysfs, const char *member)
 {
-	char status[WORD_SIZE];
+	char state[WORD_SIZE], status[WORD_SIZE];
 
+	FILE_TEXT(state, "%s/class/net/%s/operstate", sysfs, member);
+	if (text_equal(state, "down") || text_equal(state, "lowerlayerdown"))
+		return reading_of(0);
 	if (FILE_TEXT(status, "%s/class/net/%s/bonding_slave/mii_status", sysfs, member))
 		return file_value(parse_decimal, "%s/class/net/%s/carrier", sysfs, member);
 	return reading_of(text_equal(status, "up"));
