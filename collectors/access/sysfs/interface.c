@@ -1,5 +1,6 @@
 #include "access/sysfs/interface.h"
 
+#include <arpa/inet.h>
 #include <limits.h>
 #include <net/if_arp.h>
 
@@ -8,6 +9,7 @@
 
 #define FIRST_SEARCH_PAUSE SECOND
 #define LONGEST_SEARCH_PAUSE MINUTE
+#define LOCAL_MAC_BIT 0x02
 
 /*
  * Reads the interface's name from a slot of the GID table. An empty slot fails with EINVAL, which
@@ -90,13 +92,46 @@ static void search_parent_device(const struct adapter *adapter, struct adapter_p
 	listing_free(&interfaces);
 }
 
-/* The GID table names an interface in whatever namespace it is, and a pod's eth0 is not ours. */
-static bool is_namesake(const char *sysfs, const struct adapter *adapter, const char *name)
+/*
+ * The kernel makes a port's first GID from its interface's MAC address: it flips one bit, and puts
+ * ff:fe in the middle. Returns false if either cannot be read, or the GID has another form.
+ */
+static bool has_another_mac(const char *sysfs, const struct adapter_port *port)
 {
-	return adapter->identity.function == FUNCTION_VIRTUAL &&
-	       !file_exists("%s/device/net/%s", adapter->path, name) &&
-	       file_exists("%s/class/net/%s", sysfs, name) &&
-	       !file_exists("%s/class/net/%s/bonding", sysfs, name);
+	char text[64], shown[64], expected[64];
+	struct in6_addr gid;
+	const uint8_t *id = &gid.s6_addr[8];
+
+	if (FILE_TEXT(shown, "%s/class/net/%s/address", sysfs, port->netdev) ||
+	    FILE_TEXT(text, "%s/gids/0", port->path) || inet_pton(AF_INET6, text, &gid) != 1)
+		return false;
+	if (!IN6_IS_ADDR_LINKLOCAL(&gid) || id[3] != 0xff || id[4] != 0xfe)
+		return false;
+	TEXT_FORMAT(expected, "%02x:%02x:%02x:%02x:%02x:%02x", id[0] ^ LOCAL_MAC_BIT, id[1], id[2],
+		    id[5], id[6], id[7]);
+	return !text_equal(shown, expected);
+}
+
+/*
+ * The GID table names an interface in whatever namespace it is: a pod's eth0 is not the host's, nor
+ * the host's the pod's. Virtual functions come and go, so only they are looked at in every round.
+ */
+static bool is_namesake(const char *sysfs, const struct adapter *adapter, struct adapter_port *port)
+{
+	bool is_virtual = adapter->identity.function == FUNCTION_VIRTUAL;
+	const char *name = port->netdev;
+
+	if (!is_virtual && text_equal(name, port->netdev_accepted))
+		return false;
+	if (!file_exists("%s/device/net/%s", adapter->path, name)) {
+		if (!file_exists("%s/class/net/%s", sysfs, name))
+			return false;
+		if (!file_exists("%s/class/net/%s/bonding", sysfs, name) &&
+		    (is_virtual || has_another_mac(sysfs, port)))
+			return true;
+	}
+	TEXT_COPY(port->netdev_accepted, name);
+	return false;
 }
 
 const char *interface_of_port(struct context *context, const struct adapter *adapter,
@@ -117,7 +152,7 @@ const char *interface_of_port(struct context *context, const struct adapter *ada
 			FILE_TEXT(port->netdev, "%s/parent", adapter->path);
 		else if (adapter->n_ports <= 2)
 			search_parent_device(adapter, port);
-	} else if (is_namesake(context->config->sysfs, adapter, port->netdev)) {
+	} else if (is_namesake(context->config->sysfs, adapter, port)) {
 		port->netdev[0] = '\0';
 	}
 	return port->netdev;

@@ -15,6 +15,7 @@ struct adapter_port {
 
 	/* The port's own interface: see interface.h. */
 	char netdev[NETDEV_NAME_SIZE];
+	char netdev_accepted[NETDEV_NAME_SIZE]; /* the last that proved to be no namesake */
 	bool netdev_has_siblings; /* on its parent device: other ports', or IPoIB children */
 	uint64_t netdev_round;
 	struct attribute netdev_slot;
