@@ -98,37 +98,76 @@ const struct check no_ip_address_check = {
 	.is_everyday = true,
 };
 
-/* In a pod the interface is a child that sysfs does not tie to its port, but the GID table does. */
-static bool leaves_by_rdma_port(const struct inspection *inspection, const struct peer_row *peer)
+/* An interface of this network namespace that is on an RDMA port. */
+struct way_out {
+	const char *netdev;
+	const char *source; /* the address that it must be used with, or "" for any */
+	const char *device;
+};
+
+static int compare_ways(const void *a, const void *b)
+{
+	const struct way_out *left = a, *right = b;
+	int difference = strcmp(left->netdev, right->netdev);
+
+	return difference ? difference : strcmp(left->source, right->source);
+}
+
+/*
+ * Lists them in order. An interface whose addresses were not looked for is another namespace's. In
+ * a pod the interface is a child that sysfs does not tie to its port, but the GID table does.
+ */
+static void list_ways_out(const struct inspection *inspection, struct buffer *ways)
 {
 	FOR_EACH_ROW(netdev_row, netdev, rows_in(inspection, &netdev_table)) {
-		if (text_equal(netdev->netdev, peer->netdev))
-			return true;
+		struct way_out way = { netdev->netdev, "", netdev->device };
+
+		if (netdev->addresses.state != READING_ABSENT)
+			buffer_add(ways, &way, sizeof(way));
 	}
 	FOR_EACH_ROW(gid_row, gid, rows_in(inspection, &gid_table)) {
-		if (gid->is_local && text_equal(gid->address, peer->source) &&
-		    text_equal(gid->netdev, peer->netdev))
-			return true;
+		struct way_out way = { gid->netdev, gid->address, gid->device };
+
+		if (gid->is_local)
+			buffer_add(ways, &way, sizeof(way));
 	}
-	return false;
+	sort(ways->data, BUFFER_COUNT(ways, struct way_out), sizeof(struct way_out), compare_ways);
 }
 
-static void cite_rdma_interfaces(const struct inspection *inspection, struct finding_row *finding)
+static bool has_way_out(const struct buffer *ways, const char *netdev, const char *source)
 {
-	struct view interfaces = rows_in(inspection, &netdev_table);
-	size_t cited = 0;
+	struct way_out like = { .netdev = netdev, .source = source };
 
-	FOR_EACH_ROW(netdev_row, netdev, interfaces) {
-		if (cited++ == MOST_INTERFACES_CITED) {
-			finding_cite(finding, "%zu more are on RDMA ports",
-				     interfaces.count - MOST_INTERFACES_CITED);
-			return;
-		}
-		finding_cite(finding, "%s is on %s", netdev->netdev, netdev->device);
-	}
+	return search(&like, ways->data, BUFFER_COUNT(ways, struct way_out), sizeof(like),
+		      compare_ways);
 }
 
-static void report_peer(struct inspection *inspection, const struct peer_row *peer)
+static bool leaves_by_rdma_port(const struct buffer *ways, const struct peer_row *peer)
+{
+	return has_way_out(ways, peer->netdev, "") || has_way_out(ways, peer->netdev, peer->source);
+}
+
+/* Writes "ib0 is on mlx5_0; ib1 is on mlx5_1". */
+static void describe_ways_out(const struct buffer *ways, struct buffer *out)
+{
+	const struct way_out *all = BUFFER_ITEMS(ways, struct way_out);
+	size_t interfaces = 0;
+
+	for (size_t i = 0; i < BUFFER_COUNT(ways, struct way_out); i++) {
+		if (i && text_equal(all[i].netdev, all[i - 1].netdev))
+			continue;
+		interfaces++;
+		if (interfaces <= MOST_INTERFACES_CITED)
+			buffer_printf(out, "%s%s is on %s", out->length ? "; " : "", all[i].netdev,
+				      all[i].device);
+	}
+	if (interfaces > MOST_INTERFACES_CITED)
+		buffer_printf(out, "; %zu more are on RDMA ports",
+			      interfaces - MOST_INTERFACES_CITED);
+}
+
+static void report_peer(struct inspection *inspection, const struct peer_row *peer,
+			const char *rdma_interfaces)
 {
 	struct finding_row *finding = finding_add(inspection, SEVERITY_CRITICAL, "", NO_PORT);
 
@@ -142,7 +181,8 @@ static void report_peer(struct inspection *inspection, const struct peer_row *pe
 		finding_cite(finding, "%s is reached from %s on %s", peer->address,
 			     peer->source[0] ? peer->source : "no address", peer->netdev);
 	}
-	cite_rdma_interfaces(inspection, finding);
+	if (rdma_interfaces[0])
+		finding_cite(finding, "%s", rdma_interfaces);
 	if (peer->address[0])
 		ADVICE(finding,
 		       "Use the peer's address on the RDMA network, or give an RDMA interface here "
@@ -164,21 +204,26 @@ static bool sees_every_interface(const struct inspection *inspection)
 static void check_peer_not_on_rdma(struct inspection *inspection)
 {
 	bool can_tell = sees_every_interface(inspection);
+	struct buffer ways = { 0 }, description = { 0 };
 
+	list_ways_out(inspection, &ways);
+	describe_ways_out(&ways, &description);
 	if (!inspection->config->peers.length)
 		check_skip(inspection, "no --peer was given");
 	FOR_EACH_ROW(peer_row, peer, rows_in(inspection, &peer_table)) {
 		bool is_reachable = !peer->problem[0];
 
-		if (is_reachable && leaves_by_rdma_port(inspection, peer))
+		if (is_reachable && leaves_by_rdma_port(&ways, peer))
 			continue;
 		if (is_reachable && (!can_tell || !peer->netdev[0]))
 			check_skip(inspection,
 				   "whether the route to %s leaves by an RDMA port cannot be told",
 				   peer->peer);
 		else
-			report_peer(inspection, peer);
+			report_peer(inspection, peer, buffer_string(&description));
 	}
+	buffer_free(&ways);
+	buffer_free(&description);
 }
 
 const struct check peer_not_on_rdma_check = {
