@@ -39,10 +39,10 @@ static struct reading find_majority(const struct reading *values, struct view gr
 }
 
 /* The first port whose value is known and is not this one, or -1. */
-static int first_other(const struct reading *values, size_t count, uint64_t value)
+static int first_other(const struct reading *values, size_t count, struct reading value)
 {
 	for (size_t i = 0; i < count; i++) {
-		if (reading_known(values[i]) && values[i].value != value)
+		if (reading_known(values[i]) && !reading_is(value, values[i].value))
 			return (int)i;
 	}
 	return -1;
@@ -76,6 +76,24 @@ static void report_difference(struct inspection *inspection, const struct settin
 	setting->advise(finding, port, (struct reading){ 0 });
 }
 
+/* Each port is set against the first that has a value, or else the first that differs from it. */
+static void report_differences(struct inspection *inspection, const struct setting *setting,
+			       struct view group, const struct reading *values)
+{
+	int first = first_other(values, group.count, (struct reading){ 0 });
+	int second = first < 0 ? -1 : first_other(values, group.count, values[first]);
+
+	if (second < 0)
+		return;
+	for (size_t i = 0; i < group.count; i++) {
+		int other = values[i].value == values[first].value ? second : first;
+
+		if (reading_known(values[i]))
+			report_difference(inspection, setting, group.rows[i], values[i].value,
+					  group.rows[other], values[other].value);
+	}
+}
+
 static void judge_group(struct inspection *inspection, struct view group, void *data)
 {
 	const struct setting *setting = data;
@@ -90,22 +108,14 @@ static void judge_group(struct inspection *inspection, struct view group, void *
 			values[i] = setting->read(inspection, group.rows[i]);
 	}
 	usual = find_majority(values, group, &agreeing);
-	for (size_t i = 0; i < group.count; i++) {
-		int other;
-
-		if (!reading_known(values[i]))
-			continue;
-		if (is_most(agreeing, group)) {
-			if (values[i].value != usual.value)
+	if (is_most(agreeing, group)) {
+		for (size_t i = 0; i < group.count; i++) {
+			if (reading_known(values[i]) && values[i].value != usual.value)
 				report_odd_one(inspection, setting, group.rows[i], values[i].value,
 					       usual, agreeing);
-			continue;
 		}
-		other = first_other(values, group.count, values[i].value);
-		if (other < 0)
-			break;
-		report_difference(inspection, setting, group.rows[i], values[i].value,
-				  group.rows[other], values[other].value);
+	} else {
+		report_differences(inspection, setting, group, values);
 	}
 	free(values);
 }

@@ -22,12 +22,19 @@ static bool may_use_rdma_cm(const struct inspection *inspection)
 	return false;
 }
 
+/* Whether this host needs the modules that some hosts can do without. */
+struct needs {
+	bool rdma_cm;
+	bool umad;
+};
+
 static struct finding_row *add_missing(struct inspection *inspection,
-				       const struct prerequisite_row *row)
+				       const struct prerequisite_row *row,
+				       const struct needs *needs)
 {
 	bool is_rdma_cm = text_equal(row->name, "rdma_ucm") ||
 			  text_equal(row->name, "/dev/infiniband/rdma_cm");
-	bool needed = !is_rdma_cm || may_use_rdma_cm(inspection);
+	bool needed = !is_rdma_cm || needs->rdma_cm;
 	struct finding_row *finding = finding_add(
 		inspection, needed ? SEVERITY_WARNING : SEVERITY_INFO, row->device, NO_PORT);
 
@@ -45,9 +52,10 @@ static const char *who_needs(const struct finding_row *finding)
 	return "RDMA programs need it";
 }
 
-static void report_file(struct inspection *inspection, const struct prerequisite_row *row)
+static void report_file(struct inspection *inspection, const struct prerequisite_row *row,
+			const struct needs *needs)
 {
-	struct finding_row *finding = add_missing(inspection, row);
+	struct finding_row *finding = add_missing(inspection, row, needs);
 
 	SUMMARY(finding, "%s is missing, and %s.", row->name, who_needs(finding));
 	finding_cite(finding, "its module is loaded, but the file is not there");
@@ -55,9 +63,10 @@ static void report_file(struct inspection *inspection, const struct prerequisite
 	       "In a container, pass /dev/infiniband in. On a host, try `udevadm trigger`.");
 }
 
-static void report_uverbs(struct inspection *inspection, const struct prerequisite_row *row)
+static void report_uverbs(struct inspection *inspection, const struct prerequisite_row *row,
+			  const struct needs *needs)
 {
-	struct finding_row *finding = add_missing(inspection, row);
+	struct finding_row *finding = add_missing(inspection, row, needs);
 
 	SUMMARY(finding, "%s has no uverbs file, so no program can open it.", row->device);
 	finding_cite(finding,
@@ -66,15 +75,16 @@ static void report_uverbs(struct inspection *inspection, const struct prerequisi
 	       "`dmesg` may say why. Bind the device to its driver again, or restart the host.");
 }
 
-static void report_module(struct inspection *inspection, const struct prerequisite_row *row)
+static void report_module(struct inspection *inspection, const struct prerequisite_row *row,
+			  const struct needs *needs)
 {
 	bool is_umad = text_equal(row->name, "ib_umad");
 	struct finding_row *finding;
 
 	/* Jobs do not need it, but the subnet manager of the NVLink switches does. */
-	if (is_umad && !management_is_dead(rows_in(inspection, &port_table)))
+	if (is_umad && !needs->umad)
 		return;
-	finding = add_missing(inspection, row);
+	finding = add_missing(inspection, row, needs);
 	SUMMARY(finding, "The %s module is not loaded, and %s.", row->name,
 		is_umad ? "NVLink's subnet manager needs it" : who_needs(finding));
 	finding_cite(finding, "there are RDMA devices, but sysfs shows no %s", row->name);
@@ -83,6 +93,10 @@ static void report_module(struct inspection *inspection, const struct prerequisi
 
 static void check_module_missing(struct inspection *inspection)
 {
+	struct needs needs = {
+		.rdma_cm = may_use_rdma_cm(inspection),
+		.umad = management_is_dead(rows_in(inspection, &port_table)),
+	};
 	bool sees_modules = false;
 
 	FOR_EACH_ROW(prerequisite_row, row, rows_in(inspection, &prerequisite_table)) {
@@ -93,11 +107,11 @@ static void check_module_missing(struct inspection *inspection)
 
 		/* Only doctor runs where the applications do, and sees the /dev that they see. */
 		if (row->kind == PREREQUISITE_FILE && inspection->config->diagnosing)
-			report_file(inspection, row);
+			report_file(inspection, row, &needs);
 		else if (row->kind == PREREQUISITE_UVERBS)
-			report_uverbs(inspection, row);
+			report_uverbs(inspection, row, &needs);
 		else if (row->kind == PREREQUISITE_MODULE)
-			report_module(inspection, row);
+			report_module(inspection, row, &needs);
 	}
 	if (!sees_modules && rows_in(inspection, &port_table).count)
 		check_skip(inspection, "the kernel's modules cannot be seen in this sysfs");
