@@ -3,16 +3,44 @@
 from pathlib import Path
 
 import pytest
-from harness.doctor import Diagnosis
-from harness.soft_roce import PATIENT
-from harness.waiting import wait_until
+from harness.doctor import UNKNOWN, Diagnosis
+from harness.soft_roce import PATIENT, Rails
+from harness.waiting import eventually, wait_until
 
 CGROUPS = Path("/sys/fs/cgroup")
 
 
 @pytest.fixture
 def diagnose(exporter):
-    return lambda *flags, **options: Diagnosis(exporter, *PATIENT, *flags, **options)
+    """No flag lengthens the time that a worker has to start, which a busy machine can overrun."""
+
+    def attempt(flags, options):
+        diagnosis = Diagnosis(exporter, *PATIENT, *flags, **options)
+        assert "no answer in" not in str(diagnosis.skipped)
+        if diagnosis.status == UNKNOWN:
+            pytest.fail(f"doctor could not tell: {diagnosis.skipped}")
+        return diagnosis
+
+    return lambda *flags, **options: eventually(lambda: attempt(flags, options))
+
+
+@pytest.fixture
+def diagnose_peers(diagnose):
+    """No flag lengthens the time allowed for a peer, which a busy machine can overrun."""
+
+    def attempt(peers, options):
+        diagnosis = diagnose(*(f"--peer={peer}" for peer in peers), **options)
+        assert "peer_not_on_rdma" not in diagnosis.skipped
+        return diagnosis
+
+    return lambda *peers, **options: eventually(lambda: attempt(peers, options))
+
+
+@pytest.fixture
+def rails():
+    """Name it before `background`, since a device cannot be deleted while a program holds it."""
+    with Rails() as made:
+        yield made
 
 
 @pytest.fixture

@@ -6,7 +6,7 @@ from pathlib import Path
 from harness import processes
 from harness.paths import RIGS
 from harness.soft_roce import ADDRESS, shell
-from harness.waiting import eventually, wait_until
+from harness.waiting import wait_until
 
 PEER = "192.0.2.99"
 
@@ -25,17 +25,6 @@ def sleeping_thread(process):
     return process.wait_until(lambda: set(find()) - {str(process.pid)}, "state D").pop()
 
 
-def diagnose_peers(diagnose, *peers, **options):
-    """No flag lengthens the time allowed for a peer, which a busy machine can overrun."""
-
-    def attempt():
-        diagnosis = diagnose(*(f"--peer={peer}" for peer in peers), **options)
-        assert "peer_not_on_rdma" not in diagnosis.skipped
-        return diagnosis
-
-    return eventually(attempt)
-
-
 def test_a_port_without_an_address(rxe, diagnose):
     diagnose().assert_healthy("no_ip_address", "netdev_down", "port_down", "module_missing")
 
@@ -47,18 +36,18 @@ def test_a_port_without_an_address(rxe, diagnose):
     diagnose().assert_healthy("no_ip_address")
 
 
-def test_a_route_that_leaves_by_another_interface(rxe, diagnose):
-    diagnose_peers(diagnose, PEER, ADDRESS).assert_healthy("peer_not_on_rdma")
+def test_a_route_that_leaves_by_another_interface(rxe, diagnose_peers):
+    diagnose_peers(PEER, ADDRESS).assert_healthy("peer_not_on_rdma")
 
     shell(f"ip address add 198.51.100.1/24 dev v1; ip route add {PEER} dev v1")
-    finding = diagnose_peers(diagnose, PEER, "192.0.2.98").only("peer_not_on_rdma", "critical")
+    finding = diagnose_peers(PEER, "192.0.2.98").only("peer_not_on_rdma", "critical")
     assert finding["subject"] == PEER and "v1" in finding["summary"]
 
     shell(f"ip route delete {PEER}")
-    diagnose_peers(diagnose, PEER, unprivileged=True).assert_healthy("peer_not_on_rdma")
+    diagnose_peers(PEER, unprivileged=True).assert_healthy("peer_not_on_rdma")
 
 
-def test_peers_are_sent_nothing_and_must_be_reachable(rxe, diagnose):
+def test_peers_are_sent_nothing_and_must_be_reachable(rxe, diagnose_peers):
     shell("ip address add 2001:db8::1/64 dev v0 nodad")
     peers = [PEER, "2001:db8::99", "203.0.113.1", "nowhere.invalid"]
 
@@ -66,7 +55,7 @@ def test_peers_are_sent_nothing_and_must_be_reachable(rxe, diagnose):
         """Any packet for a peer makes the kernel look for its link address first."""
         return [peer for peer in peers if peer in shell("ip neighbour show nud all").split()]
 
-    diagnosis = diagnose_peers(diagnose, *peers)
+    diagnosis = diagnose_peers(*peers)
     assert diagnosis.faults == {"peer_not_on_rdma": "critical"}
     assert [finding["subject"] for finding in diagnosis.of("peer_not_on_rdma")] == peers[2:]
     assert neighbours() == []
@@ -145,9 +134,12 @@ def test_an_interface_that_is_switched_off(rxe, diagnose):
 
 
 def test_a_container_that_was_not_given_the_device_files(rxe, diagnose):
-    container = ["unshare", "--mount", "sh", "-c", 'mount -t tmpfs - /dev/infiniband && "$@"', "-"]
-    diagnosis = diagnose(prefix=container)
+    without_files = ["sh", "-c", 'mount -t tmpfs - /dev/infiniband && exec "$@"', "-"]
 
+    # With the host's PIDs it is the exporter's own, and says nothing of what applications have.
+    diagnose(prefix=["unshare", "--mount", *without_files]).assert_healthy("module_missing")
+
+    diagnosis = diagnose(prefix=["unshare", "--pid", "--fork", "--mount-proc", *without_files])
     assert diagnosis.faults == {"module_missing": "warning"}
     assert [finding["subject"] for finding in diagnosis.of("module_missing")] == [
         "/dev/infiniband/rdma_cm", "/dev/infiniband/uverbs0",

@@ -4,7 +4,7 @@ import re
 
 from harness import processes
 from harness.paths import RIGS
-from harness.soft_roce import ADDRESS, PATIENT, rdma_resources, shell
+from harness.soft_roce import ADDRESS, PATIENT, gid_index, rdma_resources, shell
 from harness.waiting import wait_until
 
 
@@ -54,14 +54,17 @@ def test_a_device_is_deleted_without_delay_and_comes_back(rxe, exporter):
 
         server.eventually(check)
 
-    server = exporter.serve(*PATIENT, unprivileged=True)
+    server = exporter.serve(*PATIENT, "--collector.address.interval=3s", unprivileged=True)
     check_present("rxe0")
+    server.wait_for("rdma_port_gid_index", gid_index("rxe0", ADDRESS))
 
     # A held context would block this for as long as the exporter runs.
     shell("rdma link delete rxe0", timeout=20)
     metrics = server.scrape()
     assert metrics.value("rdma_devices") == 0
-    assert metrics.matching("rdma_(port|resource).*") == {}
+    assert metrics.matching("rdma_(port(?!_gid_index)|resource).*") == {}
+    # The GID table is read on a timer, so its series goes with the next round.
+    server.wait_for("rdma_port_gid_index", None)
 
     rxe.add()
     check_present("rxe0")
