@@ -19,6 +19,9 @@ target_link_libraries(refused_read PRIVATE ibverbs)
 add_executable(stuck_task stuck_task.c)
 target_link_libraries(stuck_task PRIVATE ibverbs pthread)
 
+add_executable(ucma_hang ucma_hang.c)
+target_link_libraries(ucma_hang PRIVATE pthread)
+
 add_library(narrow_links MODULE narrow_links.c)
 set_target_properties(narrow_links PROPERTIES PREFIX "")
 target_link_libraries(narrow_links PRIVATE ibumad ${CMAKE_DL_LIBS})
