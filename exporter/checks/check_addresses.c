@@ -48,11 +48,32 @@ static void explain_interfaces(const struct inspection *inspection, struct findi
 		finding_advise_more(finding, "and `ip link set %s up`", netdev.text);
 }
 
+static bool has_addressed_function(const struct inspection *inspection,
+				   const struct port_row *parent)
+{
+	FOR_EACH_ROW(port_row, port, rows_in(inspection, &port_table)) {
+		if (text_equal(port->parent, parent->device) &&
+		    addressing_of(inspection, port) == ADDRESS_PRESENT)
+			return true;
+	}
+	return false;
+}
+
+/*
+ * InfiniBand verbs work without IP, a virtual function may have no tenant yet, and a parent may be
+ * there only for its virtual functions.
+ */
+static bool misses_address(const struct inspection *inspection, const struct port_row *port)
+{
+	if (!port_row_is_ethernet(port) || port->function == FUNCTION_VIRTUAL)
+		return false;
+	return !has_addressed_function(inspection, port);
+}
+
 static void report_no_address(struct inspection *inspection, const struct port_row *port,
 			      enum addressing addressing)
 {
-	/* InfiniBand verbs work without IP, and a virtual function may have no tenant yet. */
-	bool needed = port_row_is_ethernet(port) && port->function != FUNCTION_VIRTUAL;
+	bool needed = misses_address(inspection, port);
 	struct finding_row *finding = finding_add(
 		inspection, needed ? SEVERITY_WARNING : SEVERITY_INFO, port->device, port->port);
 	bool in_pod = addressing == ADDRESS_NONE_IN_THIS_POD;
@@ -216,9 +237,10 @@ static void check_peer_not_on_rdma(struct inspection *inspection)
 		if (is_reachable && leaves_by_rdma_port(&ways, peer))
 			continue;
 		if (is_reachable && (!can_tell || !peer->netdev[0]))
-			check_skip(inspection,
-				   "whether the route to %s leaves by an RDMA port cannot be told",
-				   peer->peer);
+			check_cannot_answer(
+				inspection,
+				"whether the route to %s leaves by an RDMA port cannot be told",
+				peer->peer);
 		else
 			report_peer(inspection, peer, buffer_string(&description));
 	}

@@ -3,6 +3,7 @@
 
 #include "checks/check.h"
 #include "rows/adapter.h"
+#include "rows/address.h"
 #include "rows/port.h"
 #include "snapshot/own_tables.h"
 
@@ -221,14 +222,29 @@ const struct check pcie_degraded_check = {
 	.symptom = "no error, only less bandwidth",
 };
 
+/* A pod with an interface of its own on the device is there to use it, and not to watch it. */
+static bool is_doctor_in_a_pod(const struct inspection *inspection, const struct device_row *device)
+{
+	if (!inspection->config->diagnosing)
+		return false;
+	FOR_EACH_ROW(gid_table_row, gids, rows_with(inspection, &gid_table_table, device->device)) {
+		if (gids->has_local_gid)
+			return true;
+	}
+	return false;
+}
+
 static void check_counters_hidden(struct inspection *inspection)
 {
 	FOR_EACH_ROW(device_row, device, rows_in(inspection, &device_table)) {
+		enum severity severity = SEVERITY_WARNING;
 		struct finding_row *finding;
 
 		if (!reading_positive(device->counters_hidden))
 			continue;
-		finding = finding_add(inspection, SEVERITY_WARNING, device->device, NO_PORT);
+		if (is_doctor_in_a_pod(inspection, device))
+			severity = SEVERITY_INFO;
+		finding = finding_add(inspection, severity, device->device, NO_PORT);
 		SUMMARY(finding, "The counters of %s are hidden from the exporter.",
 			device->device);
 		finding_cite(finding, "its ports have neither counters/ nor hw_counters/, as in a "
@@ -242,4 +258,5 @@ const struct check counters_hidden_check = {
 	.name = "counters_hidden",
 	.run = check_counters_hidden,
 	.needs = { &device_table },
+	.uses = { &gid_table_table },
 };

@@ -10,8 +10,8 @@ struct setting {
 	const char *name;
 	struct reading (*read)(const struct inspection *inspection, const struct port_row *port);
 	/* `usual` is absent if the ports have no majority. */
-	void (*advise)(struct finding_row *finding, const struct port_row *port,
-		       struct reading usual);
+	void (*advise)(const struct inspection *inspection, struct finding_row *finding,
+		       const struct port_row *port, struct reading usual);
 };
 
 /* The value that more than half of them have, by Boyer and Moore's vote, and how many have it. */
@@ -58,7 +58,7 @@ static void report_odd_one(struct inspection *inspection, const struct setting *
 	SUMMARY(finding, "%s port %d has %s %" PRIu64 ", and %zu like ports have %" PRIu64 ".",
 		port->device, port->port, setting->name, value, agreeing, usual.value);
 	finding_cite(finding, "most ports of its model, link layer and --subnet agree");
-	setting->advise(finding, port, usual);
+	setting->advise(inspection, finding, port, usual);
 }
 
 static void report_difference(struct inspection *inspection, const struct setting *setting,
@@ -73,7 +73,7 @@ static void report_difference(struct inspection *inspection, const struct settin
 		other_value);
 	finding_cite(finding,
 		     "no value is shared by most ports of its model, link layer and --subnet");
-	setting->advise(finding, port, (struct reading){ 0 });
+	setting->advise(inspection, finding, port, (struct reading){ 0 });
 }
 
 /* Each port is set against the first that has a value, or else the first that differs from it. */
@@ -132,9 +132,10 @@ static struct reading read_gid_index(const struct inspection *inspection,
 	return table->index;
 }
 
-static void advise_for_gid(struct finding_row *finding, const struct port_row *port,
-			   struct reading usual)
+static void advise_for_gid(const struct inspection *inspection, struct finding_row *finding,
+			   const struct port_row *port, struct reading usual)
 {
+	(void)inspection;
 	(void)usual;
 	ADVICE(finding,
 	       "Leave NCCL_IB_GID_INDEX and UCX_IB_GID_INDEX unset, so that each port's own is "
@@ -159,20 +160,48 @@ const struct check gid_differs_check = {
 		   "device\" or \"Invalid argument\"",
 };
 
-static struct reading read_mtu(const struct inspection *inspection, const struct port_row *port)
+/* Where the port's address is on a VLAN, rdma_cm takes the VLAN's MTU. */
+static const struct netdev_row *interface_in_use(const struct inspection *inspection,
+						 const struct port_row *port)
 {
-	const struct netdev_row *own = own_interface(inspection, port);
+	const struct netdev_row *own = own_interface(inspection, port), *stacked = NULL;
 
-	if (!own || !reading_positive(own->up))
-		return (struct reading){ 0 };
-	return own->mtu;
+	if (!own || !reading_is(own->addresses, 0) || !port_row_is_ethernet(port))
+		return own;
+	FOR_EACH_ROW(netdev_row, row,
+		     rows_of_port(inspection, &netdev_table, port->device, port->port)) {
+		if (!reading_positive(row->up) || !reading_positive(row->addresses))
+			continue;
+
+		/* Of several, nothing says which one carries RDMA. */
+		if (stacked)
+			return own;
+		stacked = row;
+	}
+	return stacked ? stacked : own;
 }
 
-static void advise_for_mtu(struct finding_row *finding, const struct port_row *port,
-			   struct reading usual)
+static struct reading read_mtu(const struct inspection *inspection, const struct port_row *port)
 {
-	struct shell_word netdev = shell_word(port->netdev, "INTERFACE");
+	const struct netdev_row *interface = interface_in_use(inspection, port);
 
+	if (!interface || !reading_positive(interface->up))
+		return (struct reading){ 0 };
+	return interface->mtu;
+}
+
+static void advise_for_mtu(const struct inspection *inspection, struct finding_row *finding,
+			   const struct port_row *port, struct reading usual)
+{
+	const struct netdev_row *interface = interface_in_use(inspection, port);
+	struct shell_word netdev = shell_word(interface->netdev, "INTERFACE");
+
+	if (!text_equal(interface->netdev, port->netdev))
+		finding_cite(finding, "that is the MTU of %s, which has the port's address",
+			     interface->netdev);
+	if (port_row_is_infiniband(port))
+		TEXT_COPY(finding->symptom,
+			  "large IP packets over IPoIB are lost; verbs do not use this MTU");
 	if (reading_known(usual))
 		ADVICE(finding,
 		       "`ip link set %s mtu %" PRIu64 "`, and the same in its saved settings.",

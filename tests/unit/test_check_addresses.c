@@ -31,6 +31,25 @@ FIRES(no_ip_address, INFO, on_infiniband)
 	says("need none");
 }
 
+static void add_roce_function(const struct port_row *parent, uint64_t addresses)
+{
+	struct port_row *function = add_roce_port("mlx5_1", "eth0v0");
+
+	function->function = FUNCTION_VIRTUAL;
+	TEXT_COPY(function->parent, parent->device);
+	host_interface("mlx5_1")->addresses = reading_of(addresses);
+}
+
+FIRES(no_ip_address, INFO, on_a_parent_whose_function_has_one)
+{
+	add_roce_function(add_port_without_address(), 1);
+}
+
+FIRES(no_ip_address, WARNING, on_a_parent_whose_function_has_none_either)
+{
+	add_roce_function(add_port_without_address(), 0);
+}
+
 QUIET(no_ip_address, where_a_pod_has_one)
 {
 	add_port_without_address();
@@ -145,6 +164,15 @@ FIRES(mtu_differs, WARNING, from_most_like_ports)
 	host_interface("mlx5_1")->mtu = reading_of(1500);
 	says("has MTU 1500, and 3 like ports have 9000.");
 	says("`ip link set eth1 mtu 9000`");
+}
+
+FIRES(mtu_differs, WARNING, on_the_vlan_that_has_the_address)
+{
+	add_roce_rails(4);
+	host_interface("mlx5_1")->addresses = reading_of(0);
+	ADD(netdev_table, netdev_row, .device = "mlx5_1", .port = 1, .netdev = "eth1.5",
+	    .up = reading_of(1), .mtu = reading_of(1500), .addresses = reading_of(1));
+	says("`ip link set eth1.5 mtu 9000`");
 }
 
 QUIET(mtu_differs, on_another_subnet)

@@ -1,5 +1,6 @@
 /* The checks of adapters, and of how fast their links run. */
 #include "rows/adapter.h"
+#include "rows/address.h"
 #include "rows/fabric.h"
 #include "support/host.h"
 
@@ -49,6 +50,24 @@ FIRES(counters_hidden, WARNING, where_sysfs_shows_none)
 	add_port("mlx5_0");
 	host_device("mlx5_0")->counters_hidden = reading_of(1);
 	says("--path.sysfs");
+}
+
+static void hide_counters_in_a_pod(void)
+{
+	add_roce_port("mlx5_0", "net1");
+	host_device("mlx5_0")->counters_hidden = reading_of(1);
+	ADD(gid_table_table, gid_table_row, .device = "mlx5_0", .port = 1, .has_local_gid = 1);
+}
+
+FIRES(counters_hidden, INFO, for_doctor_in_a_pod_that_uses_the_device)
+{
+	hide_counters_in_a_pod();
+}
+
+FIRES(counters_hidden, WARNING, for_a_server_in_such_a_pod)
+{
+	hide_counters_in_a_pod();
+	host_config.diagnosing = false;
 }
 
 QUIET(counters_hidden, where_sysfs_shows_them)

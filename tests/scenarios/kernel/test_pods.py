@@ -10,9 +10,6 @@ PEER = "192.0.2.99"
 IN_POD = ["ip", "netns", "exec", "pod"]
 IN_POD_WITH_HOST_SYSFS = ["nsenter", "--net=/run/netns/pod"]
 
-# The kernel leaves the counters out of a pod's own sysfs, whatever the pod's health.
-HIDDEN = {"counters_hidden": "warning"}
-
 
 def give_address():
     shell(f"ip -n pod address add {POD_ADDRESS}/24 dev net1")
@@ -68,30 +65,24 @@ def test_from_inside_while_the_host_keeps_its_address(diagnose, diagnose_peers):
 
     assert "dev eth0" in shell(f"ip -n pod route get {PEER}")
     diagnosis = diagnose_peers(PEER, prefix=IN_POD)
-    assert diagnosis.faults == {
-        "peer_not_on_rdma": "critical", "no_ip_address": "warning", **HIDDEN,
-    }
+    assert diagnosis.faults == {"peer_not_on_rdma": "critical", "no_ip_address": "warning"}
     assert "leaves by eth0" in diagnosis.of("peer_not_on_rdma")[0]["summary"]
 
     give_address()
-    diagnosis = diagnose_peers(PEER, prefix=IN_POD_WITH_HOST_SYSFS)
-    diagnosis.assert_healthy("no_ip_address", "peer_not_on_rdma")
+    for prefix in IN_POD, IN_POD_WITH_HOST_SYSFS:
+        diagnose_peers(PEER, prefix=prefix).assert_healthy("no_ip_address", "peer_not_on_rdma")
 
     diagnosis = diagnose_peers(PEER, POD_ADDRESS, "203.0.113.1", prefix=IN_POD)
-    assert diagnosis.faults == {"peer_not_on_rdma": "critical", **HIDDEN}
+    assert diagnosis.faults == {"peer_not_on_rdma": "critical"}
     (finding,) = diagnosis.of("peer_not_on_rdma")
     assert finding["subject"] == "203.0.113.1" and "net1 is on rxe0" in finding["evidence"]
 
 
-@pytest.mark.parametrize(
-    "prefix, usual", [(IN_POD, HIDDEN), (IN_POD_WITH_HOST_SYSFS, {})], ids=["own", "host"]
-)
-def test_a_namesake_of_the_hosts_interface_is_not_on_the_port(diagnose_peers, prefix, usual):
+@pytest.mark.parametrize("prefix", [IN_POD, IN_POD_WITH_HOST_SYSFS], ids=["own", "host"])
+def test_a_namesake_of_the_hosts_interface_is_not_on_the_port(diagnose_peers, prefix):
     add_cluster_network("v0")
     take_address()
 
     diagnosis = diagnose_peers(PEER, prefix=prefix)
-    assert diagnosis.faults == {
-        "peer_not_on_rdma": "critical", "no_ip_address": "warning", **usual,
-    }
+    assert diagnosis.faults == {"peer_not_on_rdma": "critical", "no_ip_address": "warning"}
     assert "v0 is on rxe0" not in diagnosis.of("peer_not_on_rdma")[0]["evidence"]
