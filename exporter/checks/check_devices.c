@@ -55,7 +55,7 @@ static int compare_idle_cards(const void *a, const void *b)
 
 static void report_idle_card(struct inspection *inspection, struct view functions)
 {
-	const struct idle_card_row *card = view_first(functions);
+	const struct idle_card_row *card = functions.rows[0];
 	struct finding_row *finding = finding_add(inspection, SEVERITY_WARNING, "", NO_PORT);
 	struct shell_word address = shell_word(card->pci_address, "ADDRESS");
 	const char *module = rdma_module_of(card->driver);

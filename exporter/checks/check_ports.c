@@ -188,7 +188,7 @@ static void report_management(struct inspection *inspection)
 			finding_cite(finding, "%s port %d is %s", port->device, port->port,
 				     port_state_name(port->link.state));
 	}
-	TEXT_COPY(finding->symptom, "CUDA says \"system not yet initialized\"");
+	TEXT_COPY(finding->symptom, NO_NVLINK);
 	ADVICE(finding, "Their subnet manager comes with the fabric manager, and needs ib_umad: "
 			"`systemctl status nvidia-fabricmanager`.");
 }

@@ -194,11 +194,11 @@ static void advise_for_mtu(const struct inspection *inspection, struct finding_r
 			   const struct port_row *port, struct reading usual)
 {
 	const struct netdev_row *interface = interface_in_use(inspection, port);
-	struct shell_word netdev = shell_word(interface->netdev, "INTERFACE");
+	const char *name = interface ? interface->netdev : port->netdev;
+	struct shell_word netdev = shell_word(name, "INTERFACE");
 
-	if (!text_equal(interface->netdev, port->netdev))
-		finding_cite(finding, "that is the MTU of %s, which has the port's address",
-			     interface->netdev);
+	if (!text_equal(name, port->netdev))
+		finding_cite(finding, "that is the MTU of %s, which has the port's address", name);
 	if (port_row_is_infiniband(port))
 		TEXT_COPY(finding->symptom,
 			  "large IP packets over IPoIB are lost; verbs do not use this MTU");

@@ -88,6 +88,8 @@ static void report_module(struct inspection *inspection, const struct prerequisi
 	SUMMARY(finding, "The %s module is not loaded, and %s.", row->name,
 		is_umad ? "NVLink's subnet manager needs it" : who_needs(finding));
 	finding_cite(finding, "there are RDMA devices, but sysfs shows no %s", row->name);
+	if (is_umad)
+		TEXT_COPY(finding->symptom, NO_NVLINK);
 	ADVICE(finding, "`modprobe %s`, unless it was removed on purpose.", SHELL_WORD(row->name));
 }
 

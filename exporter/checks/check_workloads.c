@@ -73,7 +73,7 @@ static void report_unidentified(struct inspection *inspection, uint64_t count)
 
 	SUMMARY(finding,
 		"%" PRIu64 " %s stuck in the kernel, and whether RDMA is the cause cannot be seen "
-			   "without privilege.",
+		"without privilege.",
 		count, count == 1 ? "thread is" : "threads are");
 	finding_cite(finding, "state D without waking, in processes whose wait channels and open "
 			      "files are hidden");

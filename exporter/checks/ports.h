@@ -6,6 +6,7 @@
 #include "rows/netdev.h"
 #include "rows/port.h"
 
+#define NO_NVLINK "CUDA says \"system not yet initialized\""
 #define NO_PORTS "no active ports, or a silent fall back to TCP"
 
 bool port_row_is_infiniband(const struct port_row *port);

@@ -82,6 +82,8 @@ static void drop_empty_columns(struct sheet *sheet)
 	struct sheet kept = *sheet;
 	const char *text = sheet->cells.data;
 
+	if (!sheet->n_columns)
+		return;
 	for (size_t i = 0; i < sheet->n_cells; i++, text += strlen(text) + 1) {
 		if (i >= sheet->n_columns && !text_equal(text, NOTHING))
 			used[i % sheet->n_columns] = true;

@@ -166,7 +166,7 @@ static struct view equal_range(struct view view, const struct table *table, row_
 {
 	size_t start = count_below(view, table, compare, key, 0);
 
-	if (start == view.count || compare(table, view.rows[start], key))
+	if (start >= view.count || compare(table, view.rows[start], key))
 		return (struct view){ 0 };
 	return (struct view){ view.rows + start,
 			      count_below(view, table, compare, key, 1) - start };

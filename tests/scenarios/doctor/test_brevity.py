@@ -79,11 +79,11 @@ def test_evidence_that_differs_is_kept_in_a_group(doctor, sysfs):
 def test_advice_that_differs_is_kept_in_a_group(doctor, sysfs):
     for name, link_layer in ("ib0", "InfiniBand"), ("ib1", "InfiniBand"), ("roce0", "Ethernet"):
         port = sysfs.add_device(name, link_layer=link_layer, counters=False).port()
-        port.write_all({**DOWN, "phys_state": "3: Disabled"})
+        port.write_all(DOWN)
     printed = doctor().stdout
 
     assert "Also on:  ib1/1, roce0/1\n" in printed
-    assert re.search(r"Try: .*`ibportstate -C ib0 .*\n +roce0/1: .*`ethtool .*\n\n", printed)
+    assert re.search(r"Try: .*`ibstat ib0 .*\n +roce0/1: .*`ethtool .*\n\n", printed)
 
 
 def test_a_group_says_how_much_evidence_it_leaves_out(doctor, sysfs):
