@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "checks/check.h"
+#include "checks/ports.h"
 #include "rows/adapter.h"
 #include "rows/address.h"
 #include "rows/port.h"
@@ -43,12 +44,11 @@ static const char *rdma_module_of(const char *driver)
 	return NULL;
 }
 
-/* The functions of one card differ only after the dot of their address. */
 static int compare_idle_cards(const void *a, const void *b)
 {
 	const struct idle_card_row *left = a, *right = b;
-	int difference =
-		strncmp(left->pci_address, right->pci_address, strcspn(left->pci_address, ".") + 1);
+	int difference = strncmp(left->pci_address, right->pci_address,
+				 card_address_length(left->pci_address) + 1);
 
 	return difference ? difference : strcmp(left->driver, right->driver);
 }

@@ -21,8 +21,8 @@ enum down_kind {
 struct host {
 	enum down_kind wanted; /* the kind that the running check reports */
 	bool none_active;
-	bool none_in_use; /* none is active, has a link or has carried traffic, so any may be meant
-			   */
+	/* No port has a link or has carried traffic, so a down port cannot be taken for a spare. */
+	bool none_in_use;
 	bool infiniband_is_dead;
 	struct buffer active_cards; /* char[DEVICE_NAME_SIZE], sorted */
 	struct port_count *counts;  /* one for each --expect.active-ports */
@@ -78,14 +78,13 @@ static bool shows_use(const struct port_row *port)
 	       reading_is(port->link.state, PORT_ARMED) || has_carried_traffic(port);
 }
 
-/* The functions of one card differ only after the dot of their address. */
 static void card_of(const struct inspection *inspection, const struct port_row *port,
 		    char card[DEVICE_NAME_SIZE])
 {
 	const char *address = device_of(inspection, port)->pci_address;
 
 	if (address[0])
-		text_copy(card, strcspn(address, ".") + 1, address);
+		text_copy(card, card_address_length(address) + 1, address);
 	else
 		text_copy(card, DEVICE_NAME_SIZE, port->device);
 }

@@ -9,6 +9,12 @@
 #define NO_NVLINK "CUDA says \"system not yet initialized\""
 #define NO_PORTS "no active ports, or a silent fall back to TCP"
 
+/* The functions of one card share this much of their PCI address: all before the dot. */
+static inline size_t card_address_length(const char *pci_address)
+{
+	return strcspn(pci_address, ".");
+}
+
 bool port_row_is_infiniband(const struct port_row *port);
 bool port_row_is_ethernet(const struct port_row *port);
 
