@@ -40,3 +40,7 @@ target_link_libraries(heap_gauge PRIVATE pthread)
 
 add_library(broken_library MODULE broken_library.c)
 set_target_properties(broken_library PROPERTIES PREFIX "")
+
+add_library(mad_physical MODULE mad_physical.c)
+set_target_properties(mad_physical PROPERTIES PREFIX "")
+target_link_libraries(mad_physical PRIVATE ${CMAKE_DL_LIBS})

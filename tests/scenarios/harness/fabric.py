@@ -107,7 +107,7 @@ class Fabric(ExitStack):
         count_mads preloads tests/rigs/mad_latency.c, which also takes MAD_RTT_US and MAD_TIMEOUTS.
         """
         env = {"IBSIM_SOCKNAME": self.directory.name, "SIM_HOST": node, **more}
-        env["LD_PRELOAD"] = str(simulator_library())
+        env.setdefault("LD_PRELOAD", str(simulator_library()))
         if count_mads:
             env["LD_PRELOAD"] = f"{RIGS}/mad_latency.so:{env['LD_PRELOAD']}"
             env["MAD_COUNT"] = str(self._mad_log)
