@@ -199,7 +199,7 @@ void table_clean_rows(const struct table *table, void *rows, size_t count);
 /* Orders clean rows by metric name, if they carry one, then by their keys. */
 int table_compare_rows(const struct table *table, const void *a, const void *b);
 
-#define MAX_TABLES 16
+#define MAX_TABLES 24
 
 /* Rows of several tables, as a collector produces them. Zeroed means empty. */
 struct rows {

@@ -6,6 +6,7 @@
 #include "checks/thresholds.h"
 #include "fabric/rises.h"
 #include "snapshot/own_tables.h"
+#include "snapshot/rise_rows.h"
 
 /* The counter's rise if that is past its threshold, or else NULL. */
 static const struct rise_row *rising(const struct inspection *inspection,

@@ -3,11 +3,7 @@
 #define FABRIC_RISES_H
 
 #include "fabric/graph.h"
-
-struct rise {
-	uint64_t amount; /* 0 if the counter has not moved */
-	double seconds;	 /* for which it was watched */
-};
+#include "snapshot/track.h"
 
 /* How long steps of this counter are kept. */
 int64_t cable_counter_window(enum cable_counter counter);

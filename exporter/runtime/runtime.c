@@ -9,7 +9,6 @@
 #include "log.h"
 #include "log_queue.h"
 #include "rows/graph.h"
-#include "rows/port.h"
 #include "rows/sm.h"
 #include "runtime/health.h"
 
@@ -38,7 +37,10 @@ int runtime_init(struct runtime *runtime, const struct options *options)
 		return -errno;
 	log_queue_start(options->command == COMMAND_SERVE ? LOG_BACKLOG : SIZE_MAX);
 	runtime->pool = pool_new(options);
-	runtime->history = history_new();
+
+	/* The fabric's memory keeps the history of that collector's counters. */
+	runtime->history = history_new(options_enabled(options) &
+				       ~collector_bit(collector_of_table(&graph_node_table)));
 	feed_init(&runtime->feed, options);
 	poller_reset(&runtime->poller);
 	return 0;
@@ -173,6 +175,24 @@ static int64_t last_result_at(const struct runtime *runtime, size_t collector)
 	return time;
 }
 
+/* A device that has no job of its own, as in the fabric, is as recent as the latest job. */
+static int64_t read_at(void *data, size_t collector, const struct target *target)
+{
+	const struct runtime *runtime = data;
+	const struct job_list *list = scheduler_job_list(pool_scheduler(runtime->pool), collector);
+	struct target device = *target;
+	const struct job *job;
+
+	/* A job starts with its target. */
+	job = search(target, list->jobs, list->n_jobs, sizeof(*job), target_compare);
+	device.port = NO_PORT;
+	if (!job)
+		job = search(&device, list->jobs, list->n_jobs, sizeof(*job), target_compare);
+	if (job && job->result)
+		return job->result_at;
+	return last_result_at(runtime, collector);
+}
+
 struct snapshot *runtime_snapshot(struct runtime *runtime, const struct demand *demand)
 {
 	const struct options *options = runtime->options;
@@ -195,8 +215,7 @@ struct snapshot *runtime_snapshot(struct runtime *runtime, const struct demand *
 	if (options->command == COMMAND_SERVE)
 		health_add_log(snapshot_own_rows(snapshot));
 	snapshot_seal(snapshot);
-	history_update(runtime->history, snapshot,
-		       last_result_at(runtime, collector_of_table(&port_table)));
+	history_update(runtime->history, snapshot, read_at, runtime);
 	return snapshot;
 }
 

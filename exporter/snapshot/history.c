@@ -1,216 +1,236 @@
 #include "snapshot/history.h"
 
-#include <assert.h>
 #include <stdlib.h>
 
 #include "rows/port.h"
 #include "snapshot/own_tables.h"
+#include "snapshot/rise_rows.h"
 #include "text.h"
-
-#define MAX_COUNTERS 32
-
-/* Rises that are closer together than this part of a window are kept as one step. */
-#define STEPS_IN_WINDOW 20
 
 struct counter {
 	const struct column *column;
 	size_t offset;
 };
 
-/* A counter rose by `amount` between two readings. */
-struct step {
-	int64_t from, to;
-	uint64_t amount;
+/* What is kept of one row. A copy of the row follows the tracks, for its keys. */
+struct row_history {
+	struct reading adapter_guid;
+	struct track tracks[]; /* one for each of the table's counters */
 };
 
-struct track {
-	uint64_t value;
-	int64_t first_read_at, read_at; /* 0 until it has been read */
-	struct buffer steps;		/* struct step, oldest first */
-};
-
-struct port_history {
-	struct target target;
-	struct reading node_guid;
-	bool seen; /* in the latest snapshot */
-	struct track tracks[MAX_COUNTERS];
+struct table_history {
+	const struct table *table;
+	size_t collector;
+	const struct label *device_key, *port_key; /* NULL if the table has none */
+	struct buffer counters;			   /* struct counter */
+	struct buffer rows;			   /* struct row_history *, in the table's order */
 };
 
 struct history {
-	struct counter counters[MAX_COUNTERS];
-	size_t n_counters;
-	struct buffer ports; /* struct port_history, in the order of target_compare() */
+	struct buffer tables; /* struct table_history */
+	struct buffer spare;  /* takes turns with a table's `rows`, so that no update allocates */
 };
 
-struct history *history_new(void)
+static const struct label *key_named(const struct table *table, const char *name)
 {
-	struct history *history = xcalloc(1, sizeof(*history));
+	for (const struct label *key = table->keys; key && key->name; key++) {
+		if (text_equal(key->name, name))
+			return key;
+	}
+	return NULL;
+}
+
+static void follow_table(struct history *history, size_t collector, const struct table *table)
+{
+	struct table_history followed = { table, collector, key_named(table, "device"),
+					  key_named(table, "port") };
 
 	for (size_t i = 0; i < MAX_COLUMN_GROUPS; i++) {
-		const struct column_group *group = &port_table.groups[i];
+		const struct column_group *group = &table->groups[i];
 
 		for (const struct column *column = group->columns; column_exists(column);
 		     column++) {
-			if (!column->window)
-				continue;
-			assert(history->n_counters < MAX_COUNTERS);
-			history->counters[history->n_counters++] =
-				(struct counter){ column, group->offset + column->offset };
+			struct counter counter = { column, group->offset + column->offset };
+
+			if (column->window)
+				buffer_add(&followed.counters, &counter, sizeof(counter));
 		}
+	}
+	if (followed.counters.length)
+		buffer_add(&history->tables, &followed, sizeof(followed));
+}
+
+struct history *history_new(uint32_t followed)
+{
+	struct history *history = xcalloc(1, sizeof(*history));
+
+	for (size_t i = 0; i < n_collectors; i++) {
+		if (!(followed & collector_bit(i)))
+			continue;
+		for (size_t t = 0; t < MAX_TABLES && collectors[i]->tables[t]; t++)
+			follow_table(history, i, collectors[i]->tables[t]);
 	}
 	return history;
 }
 
-static void forget_tracks(struct port_history *port)
+static size_t count_counters(const struct table_history *followed)
 {
-	for (size_t i = 0; i < MAX_COUNTERS; i++)
-		buffer_free(&port->tracks[i].steps);
-	memset(port->tracks, 0, sizeof(port->tracks));
+	return BUFFER_COUNT(&followed->counters, struct counter);
+}
+
+static void *copy_of_row(const struct table_history *followed, struct row_history *kept)
+{
+	return &kept->tracks[count_counters(followed)];
+}
+
+static struct row_history *new_row(const struct table_history *followed, const void *row)
+{
+	size_t row_size = followed->table->row_size;
+	struct row_history *kept = xcalloc(
+		1, sizeof(*kept) + count_counters(followed) * sizeof(struct track) + row_size);
+
+	memcpy(copy_of_row(followed, kept), row, row_size);
+	return kept;
+}
+
+static void forget_tracks(const struct table_history *followed, struct row_history *kept)
+{
+	for (size_t i = 0; i < count_counters(followed); i++)
+		track_forget(&kept->tracks[i]);
+}
+
+static void free_row(const struct table_history *followed, struct row_history *kept)
+{
+	forget_tracks(followed, kept);
+	free(kept);
 }
 
 void history_free(struct history *history)
 {
-	for (size_t i = 0; i < BUFFER_COUNT(&history->ports, struct port_history); i++)
-		forget_tracks(&BUFFER_ITEMS(&history->ports, struct port_history)[i]);
-	buffer_free(&history->ports);
+	for (size_t t = 0; t < BUFFER_COUNT(&history->tables, struct table_history); t++) {
+		struct table_history *followed =
+			&BUFFER_ITEMS(&history->tables, struct table_history)[t];
+
+		for (size_t i = 0; i < BUFFER_COUNT(&followed->rows, struct row_history *); i++)
+			free_row(followed, BUFFER_ITEMS(&followed->rows, struct row_history *)[i]);
+		buffer_free(&followed->rows);
+		buffer_free(&followed->counters);
+	}
+	buffer_free(&history->tables);
+	buffer_free(&history->spare);
 	free(history);
 }
 
-static void add_step(struct track *track, uint64_t amount, int64_t window, int64_t now)
+static struct target target_of(const struct table_history *followed, const void *row)
 {
-	size_t count = BUFFER_COUNT(&track->steps, struct step);
-	struct step *step = NULL;
+	struct target target = { .port = NO_PORT };
 
-	if (count)
-		step = &BUFFER_ITEMS(&track->steps, struct step)[count - 1];
-	if (!step || now - step->from > window / STEPS_IN_WINDOW) {
-		step = buffer_push(&track->steps, sizeof(*step));
-		step->from = track->read_at;
-	}
-	step->to = now;
-	step->amount += amount;
+	if (!followed->device_key)
+		return target;
+	TEXT_COPY(target.device, row_text(row, followed->device_key));
+	if (followed->port_key)
+		target.port = row_index(row, followed->port_key);
+	return target;
 }
 
-static void drop_old_steps(struct track *track, int64_t oldest)
+/* If another adapter has taken the name, its counts are no rise over the last one's. */
+static void notice_other_adapter(const struct table_history *followed, struct row_history *kept,
+				 const struct port_row *port)
 {
-	while (track->steps.length && BUFFER_ITEMS(&track->steps, struct step)->to <= oldest)
-		buffer_consume(&track->steps, sizeof(struct step));
-	if (!track->steps.length && track->steps.data)
-		buffer_free(&track->steps);
+	if (!port)
+		return;
+	if (reading_known(kept->adapter_guid) && kept->adapter_guid.value != port->node_guid.value)
+		forget_tracks(followed, kept);
+	kept->adapter_guid = reading_of(port->node_guid.value);
 }
 
-static void take_reading(struct track *track, uint64_t value, int64_t window, int64_t now)
+static void take_row(const struct table_history *followed, struct row_history *kept,
+		     const void *row, struct snapshot *snapshot, int64_t now)
 {
-	if (!track->read_at || value < track->value) {
-		track->steps.length = 0;
-		track->first_read_at = now;
-	} else if (value > track->value) {
-		add_step(track, value - track->value, window, now);
-	}
-	track->value = value;
-	track->read_at = now;
-	drop_old_steps(track, now - window);
-}
-
-/* The time is what has been watched of the window, or more if readings are further apart. */
-static void add_rise(struct rows *rows, const struct port_row *port, const struct column *column,
-		     const struct track *track, int64_t now)
-{
-	const struct step *steps = BUFFER_ITEMS(&track->steps, struct step);
-	int64_t start = earliest(latest(track->first_read_at, now - column->window), steps->from);
-	struct rise_row *row = rows_add(rows, &rise_table);
-
-	TEXT_COPY(row->device, port->device);
-	row->port = port->port;
-	TEXT_COPY(row->counter, column->member);
-	row->amount = reading_of(0);
-	for (size_t i = 0; i < BUFFER_COUNT(&track->steps, struct step); i++)
-		row->amount.value += steps[i].amount;
-	row->milliseconds = reading_of(latest((now - start) / MILLISECOND, 1));
-}
-
-static void take_port(const struct history *history, struct port_history *kept,
-		      const struct port_row *port, struct rows *rows, int64_t now)
-{
-	/* Another adapter has taken the name, and its counts are no rise over the last one's. */
-	if (kept->node_guid.value != port->node_guid.value)
-		forget_tracks(kept);
-	kept->node_guid = port->node_guid;
-	kept->seen = true;
-	for (size_t i = 0; i < history->n_counters; i++) {
-		const struct counter *counter = &history->counters[i];
-		struct reading reading = row_get(port, counter->offset);
+	for (size_t i = 0; i < count_counters(followed); i++) {
+		const struct counter *counter =
+			&BUFFER_ITEMS(&followed->counters, struct counter)[i];
+		const struct column *column = counter->column;
+		struct reading reading = row_get(row, counter->offset);
+		struct track *track = &kept->tracks[i];
 
 		if (!reading_known(reading))
 			continue;
-		take_reading(&kept->tracks[i], reading.value, counter->column->window, now);
-		if (kept->tracks[i].steps.length)
-			add_rise(rows, port, counter->column, &kept->tracks[i], now);
+		track_take(track, reading.value, column->window, now);
+		if (track->steps.length)
+			rise_add(snapshot_own_rows(snapshot), followed->table, row, column->member,
+				 track_rise(track, column->window));
 	}
 }
 
-/* Ports come in order, so the search goes on from `place`. A new port is put in there. */
-static struct port_history *find_or_insert(struct buffer *ports, const struct port_row *port,
-					   size_t *place)
+/* A row that is lacking has gone for good only if the jobs that could have given it went well. */
+static bool has_gone(const struct table_history *followed, struct row_history *kept,
+		     const struct snapshot *snapshot)
 {
-	size_t count = BUFFER_COUNT(ports, struct port_history);
-	struct port_history *all = BUFFER_ITEMS(ports, struct port_history);
-	struct target target = { .port = port->port };
+	struct view jobs =
+		snapshot_select(snapshot, &job_table, collectors[followed->collector]->name);
+	struct target target = target_of(followed, copy_of_row(followed, kept));
 
-	TEXT_COPY(target.device, port->device);
-	for (; *place < count; ++*place) {
-		int difference = target_compare(&all[*place].target, &target);
-
-		if (difference == 0)
-			return &all[(*place)++];
-		if (difference > 0)
-			break;
+	FOR_EACH_ROW(job_row, job, jobs) {
+		if (reading_positive(job->success))
+			continue;
+		if (!job->device[0] || !target.device[0] || text_equal(job->device, target.device))
+			return false;
 	}
-	buffer_push(ports, sizeof(*all));
-	all = BUFFER_ITEMS(ports, struct port_history);
-	memmove(all + *place + 1, all + *place, (count - *place) * sizeof(*all));
-	all[*place] = (struct port_history){ .target = target };
-	return &all[(*place)++];
+	return jobs.count > 0;
 }
 
-/* A port that has no row, though its device is still listed, is only slow or failing. */
-static bool is_still_there(const struct snapshot *snapshot, const struct port_history *port)
+/* The kept rows and the snapshot's are in one order, so one pass pairs them. */
+static void update_table(struct table_history *followed, struct buffer *updated,
+			 struct snapshot *snapshot, read_time read_at, void *data)
 {
-	const char *collector = collectors[collector_of_table(&port_table)]->name;
-	struct job_row like = { .port = NO_PORT };
+	struct row_history **old = BUFFER_ITEMS(&followed->rows, struct row_history *);
+	size_t n_old = BUFFER_COUNT(&followed->rows, struct row_history *);
+	struct view rows = snapshot_view(snapshot, followed->table);
+	size_t next_old = 0, next_row = 0;
 
-	if (port->seen || !snapshot_view(snapshot, &host_table).count)
-		return true;
-	TEXT_COPY(like.collector, collector);
-	TEXT_COPY(like.device, port->target.device);
-	return snapshot_find(snapshot, &job_table, &like);
-}
+	while (next_old < n_old || next_row < rows.count) {
+		struct row_history *kept;
+		struct target target;
+		const void *row;
+		int order = next_old < n_old ? -1 : 1;
 
-static void forget_vanished_ports(struct buffer *ports, const struct snapshot *snapshot)
-{
-	struct port_history *all = BUFFER_ITEMS(ports, struct port_history);
-	size_t kept = 0;
-
-	for (size_t i = 0; i < BUFFER_COUNT(ports, struct port_history); i++) {
-		if (!is_still_there(snapshot, &all[i])) {
-			forget_tracks(&all[i]);
+		if (next_old < n_old && next_row < rows.count)
+			order = table_compare_rows(followed->table,
+						   copy_of_row(followed, old[next_old]),
+						   rows.rows[next_row]);
+		if (order < 0) {
+			kept = old[next_old++];
+			if (has_gone(followed, kept, snapshot))
+				free_row(followed, kept);
+			else
+				buffer_add(updated, &kept, sizeof(struct row_history *));
 			continue;
 		}
-		all[i].seen = false;
-		if (kept != i)
-			all[kept] = all[i];
-		kept++;
+		row = rows.rows[next_row++];
+		kept = order == 0 ? old[next_old++] : new_row(followed, row);
+		buffer_add(updated, &kept, sizeof(struct row_history *));
+		target = target_of(followed, row);
+		notice_other_adapter(
+			followed, kept,
+			view_first(snapshot_select(snapshot, &port_table, target.device)));
+		take_row(followed, kept, row, snapshot,
+			 read_at(data, followed->collector, &target));
 	}
-	ports->length = kept * sizeof(*all);
 }
 
-void history_update(struct history *history, struct snapshot *snapshot, int64_t now)
+void history_update(struct history *history, struct snapshot *snapshot, read_time read_at,
+		    void *data)
 {
-	size_t place = 0;
+	for (size_t t = 0; t < BUFFER_COUNT(&history->tables, struct table_history); t++) {
+		struct table_history *followed =
+			&BUFFER_ITEMS(&history->tables, struct table_history)[t];
+		struct buffer updated = history->spare;
 
-	FOR_EACH_ROW(port_row, port, snapshot_view(snapshot, &port_table))
-		take_port(history, find_or_insert(&history->ports, port, &place), port,
-			  snapshot_own_rows(snapshot), now);
-	forget_vanished_ports(&history->ports, snapshot);
+		updated.length = 0;
+		update_table(followed, &updated, snapshot, read_at, data);
+		history->spare = followed->rows;
+		followed->rows = updated;
+	}
 	snapshot_seal(snapshot);
 }

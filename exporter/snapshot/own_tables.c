@@ -139,30 +139,6 @@ const struct table blind_spot_table = {
 	.groups = { { blind_spot_columns } },
 };
 
-static const struct label rise_keys[] = {
-	{ DEVICE_LABEL(rise_row) },
-	{ PORT_LABEL(rise_row) },
-	{ LABEL("counter", LABEL_TEXT, rise_row, counter), .privacy = PUBLIC,
-	  .help = "The field of the ports table that rose." },
-	{ 0 },
-};
-
-static const struct label rise_details[] = {
-	{ LABEL("amount", LABEL_NUMBER, rise_row, amount), .help = "By how much it rose." },
-	{ LABEL("milliseconds", LABEL_NUMBER, rise_row, milliseconds),
-	  .help = "For how long it was watched." },
-	{ 0 },
-};
-
-const struct table rise_table = {
-	.name = "rises",
-	.help = "The error counters of each port that rose while they were watched.",
-	.row_size = sizeof(struct rise_row),
-	.most_rows = 200000,
-	.keys = rise_keys,
-	.details = rise_details,
-};
-
 static const struct label read_error_keys[] = {
 	{ DEVICE_LABEL(read_error_row) },
 	{ 0 },

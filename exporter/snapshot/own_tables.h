@@ -63,14 +63,6 @@ struct blind_spot_row {
 	struct reading blind;
 } PACKED;
 
-/* One of a port's counters that has risen lately, by the name of its member. */
-struct rise_row {
-	char device[DEVICE_NAME_SIZE];
-	int32_t port;
-	char counter[40];
-	struct reading amount, milliseconds;
-} PACKED;
-
 #define MAX_NODE_NAME_LENGTH 255
 
 /* Only a report has these: a live snapshot asks --node-name-map itself. */
@@ -89,7 +81,7 @@ struct origin_row {
 } PACKED;
 
 extern const struct table job_table, truncation_table, unavailable_table, read_error_table,
-	process_table, request_table, blind_spot_table, rise_table, subnet_table, node_name_table,
-	origin_table, log_table;
+	process_table, request_table, blind_spot_table, subnet_table, node_name_table, origin_table,
+	log_table;
 
 #endif

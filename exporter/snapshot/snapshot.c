@@ -5,7 +5,7 @@
 
 #include "snapshot/row_order.h"
 
-#define MAX_SECTIONS 96
+#define MAX_SECTIONS 128
 
 struct section {
 	const struct table *table;

@@ -6,6 +6,7 @@
 #include "snapshot/memory_tables.h"
 #include "snapshot/own_tables.h"
 #include "snapshot/plan_table.h"
+#include "snapshot/rise_rows.h"
 #include "text.h"
 
 static void list_tables(const struct table **tables)
@@ -15,6 +16,7 @@ static void list_tables(const struct table **tables)
 		&blind_spot_table,    &read_error_table, &rise_table,	       &process_table,
 		&subnet_table,	      &node_name_table,	 &outlook_table,       &cable_step_table,
 		&known_manager_table, &event_table,	 &planned_cable_table, &log_table,
+		&other_rise_table,
 	};
 	size_t count = 0;
 

@@ -4,7 +4,7 @@
 
 #include "table.h"
 
-#define MAX_SAVED_TABLES 80
+#define MAX_SAVED_TABLES 112
 
 /* The tables of a report, ended by NULL: each collector's, and then the main process's. */
 const struct table *const *saved_tables(void);

@@ -8,15 +8,23 @@ static int64_t now = HOUR;
 /* The one rise of the last look, or zeroes. */
 static struct rise_row rise;
 
+static int64_t read_now(void *data, size_t collector, const struct target *target)
+{
+	(void)data;
+	(void)collector;
+	(void)target;
+	return now;
+}
+
 static void look_after(int64_t time)
 {
 	struct snapshot *snapshot = host_snapshot();
 	struct view rises;
 
 	if (!history)
-		history = history_new();
+		history = history_new(UINT32_MAX);
 	now += time;
-	history_update(history, snapshot, now);
+	history_update(history, snapshot, read_now, NULL);
 	rises = snapshot_view(snapshot, &rise_table);
 	ck_assert_uint_le(rises.count, 1);
 	rise = (struct rise_row){ 0 };

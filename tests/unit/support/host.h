@@ -5,6 +5,7 @@
 #include "checks/check.h"
 #include "rows/port.h"
 #include "snapshot/own_tables.h"
+#include "snapshot/rise_rows.h"
 #include "test.h"
 
 #define GIGABITS(n) ((n)*UINT64_C(125000000))
