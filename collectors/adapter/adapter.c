@@ -4,84 +4,6 @@
 #include "adapter/bus.h"
 #include "text.h"
 
-struct placement_row {
-	char device[DEVICE_NAME_SIZE];
-	int32_t numa_node;
-	char gpu_pci_address[PCI_ADDRESS_SIZE];
-	char gpu_distance[4];
-	char parent[DEVICE_NAME_SIZE];
-	struct reading info, correctable, nonfatal, fatal;
-} PACKED;
-
-static const struct label placement_keys[] = {
-	{ DEVICE_LABEL(placement_row) },
-	{ 0 },
-};
-
-static const struct label placement_labels[] = {
-	{ LABEL("numa_node", LABEL_INDEX, placement_row, numa_node), .help = "Its NUMA node." },
-	{ LABEL("gpu_pci_address", LABEL_TEXT, placement_row, gpu_pci_address), .privacy = PUBLIC,
-	  .help = "The nearest GPU; of several as near, the first." },
-	{ LABEL("gpu_distance", LABEL_TEXT, placement_row, gpu_distance), .privacy = PUBLIC,
-	  .help = "pix, pxb, phb or sys." },
-	{ LABEL("parent", LABEL_TEXT, placement_row, parent), .privacy = PUBLIC,
-	  .help = "For a virtual function, its parent's RDMA device." },
-	{ 0 },
-};
-
-#define PCIE_ERRORS(member)                                                                        \
-	COUNTER("pcie_errors_total", placement_row, member),                                       \
-		.fixed_labels = { { "severity", #member } }
-
-static const struct column placement_columns[] = {
-	{ GAUGE("placement_info", placement_row, info), .labels = placement_labels,
-	  .help = "Where the device sits; always 1. The nearest GPU is behind one PCIe switch "
-		  "(pix), behind several (pxb), on the same CPU (phb) or on another (sys)." },
-	{ PCIE_ERRORS(correctable), .help = "PCIe errors that the adapter has reported. They stay "
-					    "at 0 where the system's firmware handles them." },
-	{ PCIE_ERRORS(nonfatal) },
-	{ PCIE_ERRORS(fatal) },
-	{ 0 },
-};
-
-static const struct table placement_table = {
-	.name = "placements",
-	.help = "Each device that is on the PCI bus.",
-	.prefix = "rdma_device_",
-	.row_size = sizeof(struct placement_row),
-	.keys = placement_keys,
-	.groups = { { placement_columns } },
-};
-
-static const struct label link_keys[] = {
-	{ DEVICE_LABEL(pcie_link_row) },
-	{ LABEL("lower", LABEL_TEXT, pcie_link_row, lower), .privacy = PUBLIC,
-	  .help = "The end that is nearer to the device: a switch's upstream port." },
-	{ 0 },
-};
-
-#define LINK_NUMBER(member) LABEL(#member, LABEL_NUMBER, pcie_link_row, member)
-
-static const struct label link_details[] = {
-	{ LABEL("upper", LABEL_TEXT, pcie_link_row, upper), .privacy = PUBLIC,
-	  .help = "The end that is nearer to the root." },
-	{ LINK_NUMBER(width), .help = "The lanes in use." },
-	{ LINK_NUMBER(lower_max_width), .help = "The lanes that the lower end supports." },
-	{ LINK_NUMBER(upper_max_width), .help = "The lanes that the upper end supports." },
-	{ LINK_NUMBER(speed), .help = "The speed in use, in transfers a second." },
-	{ LINK_NUMBER(lower_max_speed), .help = "The speed that the lower end supports." },
-	{ LINK_NUMBER(upper_max_speed), .help = "The speed that the upper end supports." },
-	{ 0 },
-};
-
-const struct table pcie_link_table = {
-	.name = "pcie_links",
-	.help = "The links between each physical device's slot and the root.",
-	.row_size = sizeof(struct pcie_link_row),
-	.keys = link_keys,
-	.details = link_details,
-};
-
 static void release(void *gpus)
 {
 	buffer_free(gpus);
@@ -203,7 +125,8 @@ const struct collector adapter_collector = {
 	.by_default = true,
 	.interval = 60 * SECOND,
 	.timeout = 3 * SECOND,
-	.tables = { &placement_table, &pcie_link_table, &idle_card_table },
+	.tables = { &placement_table, &pcie_link_table, &idle_card_table, &temperature_table,
+		    &health_table, &virtual_functions_table },
 	.list = list,
 	.collect = collect,
 };
