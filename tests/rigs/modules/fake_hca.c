@@ -11,6 +11,9 @@
  *	port_error	the errno with which query_port fails, or 0
  *	stuck		while 1, query_port waits in state D
  *	deaf		while 1, it loses every datagram sent to it over the cable
+ *	fault		write 1 to report an error to the devlink health reporter fw_fatal, 2 for
+ *			one from which it recovers, and 3 for one on its devlink port's reporter tx
+ *	devlink_busy	writing 1 holds devlink's lock, as a reset does, until another writes 0
  *	add_qp		write an enum ib_qp_type to make a queue pair, which has no port. A raw
  *			packet one cannot be queried, like mlx5's for receive side scaling.
  */
@@ -20,6 +23,7 @@
 #include <linux/module.h>
 #include <linux/pci.h>
 #include <linux/version.h>
+#include <net/devlink.h>
 #include <rdma/ib_mad.h>
 #include <rdma/ib_pma.h>
 #include <rdma/ib_smi.h>
@@ -74,6 +78,10 @@ struct hca {
 	atomic_t port_queries, agent_queries;
 	u8 port_error;
 	bool stuck, deaf;
+	struct devlink *devlink;
+	struct devlink_port devlink_port;
+	struct devlink_health_reporter *reporter, *port_reporter;
+	bool devlink_busy;
 };
 
 #define to_hca(device) container_of(device, struct hca, ib)
@@ -484,6 +492,86 @@ static int add_qp(void *data, u64 type)
 
 DEFINE_DEBUGFS_ATTRIBUTE(add_qp_fops, NULL, add_qp, "%llu\n");
 
+enum fault {
+	FAULT_LASTING = 1,
+	FAULT_RECOVERED,
+	FAULT_ON_PORT
+};
+
+static int report_fault(void *data, u64 fault)
+{
+	struct hca *hca = data;
+
+	devlink_health_report(fault == FAULT_ON_PORT ? hca->port_reporter : hca->reporter, "fault",
+			      NULL);
+	if (fault == FAULT_RECOVERED) {
+		devlink_health_reporter_state_update(hca->reporter,
+						     DEVLINK_HEALTH_REPORTER_STATE_HEALTHY);
+		devlink_health_reporter_recovery_done(hca->reporter);
+	}
+	return 0;
+}
+
+DEFINE_DEBUGFS_ATTRIBUTE(fault_fops, NULL, report_fault, "%llu\n");
+
+static int get_devlink_busy(void *data, u64 *busy)
+{
+	*busy = READ_ONCE(((struct hca *)data)->devlink_busy);
+	return 0;
+}
+
+static int set_devlink_busy(void *data, u64 busy)
+{
+	struct hca *hca = data;
+
+	if (!busy) {
+		WRITE_ONCE(hca->devlink_busy, false);
+		return 0;
+	}
+	devl_lock(hca->devlink);
+	WRITE_ONCE(hca->devlink_busy, true);
+	while (READ_ONCE(hca->devlink_busy))
+		msleep(20);
+	devl_unlock(hca->devlink);
+	return 0;
+}
+
+DEFINE_DEBUGFS_ATTRIBUTE(devlink_busy_fops, get_devlink_busy, set_devlink_busy, "%llu\n");
+
+static int add_devlink(struct hca *hca)
+{
+	static const struct devlink_health_reporter_ops reporter_ops = { .name = "fw_fatal" };
+	static const struct devlink_health_reporter_ops port_reporter_ops = { .name = "tx" };
+	static const struct devlink_ops devlink_ops;
+
+	hca->devlink = devlink_alloc(&devlink_ops, 0, hca->ib.dev.parent);
+	if (!hca->devlink)
+		return -ENOMEM;
+	/* These fail only for want of memory. */
+	WARN_ON(devlink_port_register(hca->devlink, &hca->devlink_port, 1));
+	devlink_port_type_ib_set(&hca->devlink_port, NULL);
+	hca->reporter = devlink_health_reporter_create(hca->devlink, &reporter_ops, 0, NULL);
+	hca->port_reporter = devlink_port_health_reporter_create(&hca->devlink_port,
+								 &port_reporter_ops, 0, NULL);
+	WARN_ON(IS_ERR(hca->reporter) || IS_ERR(hca->port_reporter));
+	devlink_register(hca->devlink);
+	return 0;
+}
+
+static void remove_devlink(struct hca *hca)
+{
+	devlink_unregister(hca->devlink);
+#if LINUX_VERSION_CODE >= KERNEL_VERSION(6, 3, 0)
+	devlink_health_reporter_destroy(hca->port_reporter);
+#else
+	devlink_port_health_reporter_destroy(hca->port_reporter);
+#endif
+	devlink_health_reporter_destroy(hca->reporter);
+	devlink_port_type_clear(&hca->devlink_port);
+	devlink_port_unregister(&hca->devlink_port);
+	devlink_free(hca->devlink);
+}
+
 static void add_controls(struct hca *hca)
 {
 	struct dentry *dir = debugfs_create_dir(dev_name(&hca->ib.dev), root);
@@ -497,6 +585,8 @@ static void add_controls(struct hca *hca)
 	debugfs_create_bool("stuck", 0600, dir, &hca->stuck);
 	debugfs_create_bool("deaf", 0600, dir, &hca->deaf);
 	debugfs_create_file_unsafe("add_qp", 0200, dir, hca, &add_qp_fops);
+	debugfs_create_file_unsafe("fault", 0200, dir, hca, &fault_fops);
+	debugfs_create_file_unsafe("devlink_busy", 0600, dir, hca, &devlink_busy_fops);
 }
 
 static void publish_hca(int index, struct hca *value)
@@ -537,7 +627,12 @@ static int add_hca(int index, struct device *parent)
 	snprintf(hca->ib.node_desc, sizeof(hca->ib.node_desc), "host%d HCA-1", index);
 	ib_set_device_ops(&hca->ib, &hca_ops);
 
-	result = ib_register_device(&hca->ib, "fake%d", NULL);
+	result = add_devlink(hca);
+	if (!result) {
+		result = ib_register_device(&hca->ib, "fake%d", NULL);
+		if (result)
+			remove_devlink(hca);
+	}
 	if (result) {
 		ib_dealloc_device(&hca->ib);
 		return result;
@@ -558,6 +653,7 @@ static void remove_hcas(void)
 		publish_hca(i, NULL);
 		while (hca->n_added_qps)
 			ib_destroy_qp(hca->added_qps[--hca->n_added_qps]);
+		remove_devlink(hca);
 		ib_unregister_device(&hca->ib);
 		ib_dealloc_device(&hca->ib);
 	}

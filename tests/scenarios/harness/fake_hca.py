@@ -1,17 +1,14 @@
 """The InfiniBand adapters of rigs/modules/fake_hca.c. Only tests under kernel/ may use them."""
 
-import os
 import re
 import shlex
 import tempfile
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
+from .kernel_modules import DEBUGFS, loaded
 from .processes import Process
 from .soft_roce import shell
-from .virtual_machine import GUEST_MODULES
-
-DEBUGFS = Path("/sys/kernel/debug")
 
 
 class Adapter:
@@ -50,10 +47,7 @@ class Adapter:
 @contextmanager
 def cabled_adapters():
     with ExitStack() as stack:
-        shell(f"mount -t debugfs debugfs {DEBUGFS}")
-        stack.callback(shell, f"umount {DEBUGFS}")
-        shell(shlex.join(["insmod", f"{os.environ[GUEST_MODULES]}/fake_hca.ko"]))
-        stack.callback(shell, "rmmod fake_hca")
+        stack.enter_context(loaded("fake_hca"))
         adapters = [Adapter("fake0"), Adapter("fake1")]
 
         # With no timed sweeps, OpenSM adds nothing to the calls that a test counts.

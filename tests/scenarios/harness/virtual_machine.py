@@ -2,6 +2,7 @@
 
 The first such test boots tests/rigs/rdma-vm, where a second pytest runs every one that was
 selected and writes down its reports. Each is then replayed here as that test's own.
+VM_KERNEL chooses the kernel: 6.1, which is the default, or 6.12.
 """
 
 import json
@@ -19,6 +20,7 @@ from .paths import BUILD, EXPORTER, ROOT, SCENARIOS
 
 RDMA_VM = ROOT / "tests/rigs/rdma-vm"
 BUILD_MODULES = ROOT / "tests/rigs/modules/build-modules"
+KERNEL = os.environ.get("VM_KERNEL", "6.1")
 TIMEOUT = 1800
 GUEST_REPORTS = "GUEST_REPORTS"
 GUEST_MODULES = "GUEST_MODULES"
@@ -33,7 +35,7 @@ def needs_guest(item):
 
 
 def needs_modules(item):
-    return "hcas" in item.fixturenames
+    return "debugfs" in item.fixturenames
 
 
 class Guest:
@@ -56,14 +58,16 @@ class Host:
 
     def build_modules(self):
         """Returns their directory."""
-        build = subprocess.run([BUILD_MODULES], capture_output=True, text=True)
+        build = subprocess.run([BUILD_MODULES, KERNEL], capture_output=True, text=True)
         if build.returncode != 0:
             self.no_modules = build.stderr
         return build.stdout.strip()
 
     def boot(self, items):
         self.reports = defaultdict(list)
-        fetch = subprocess.run([RDMA_VM, "--fetch"], capture_output=True, text=True)
+        fetch = subprocess.run(
+            [RDMA_VM, "--kernel", KERNEL, "--fetch"], capture_output=True, text=True
+        )
         if fetch.returncode != 0:
             self.cannot_run = fetch.stderr.strip()
             return
@@ -73,7 +77,8 @@ class Host:
             reports.touch()
             self.output = subprocess.run(
                 [
-                    RDMA_VM, "--timeout", str(TIMEOUT), "env", f"{GUEST_REPORTS}=/run/out/reports",
+                    RDMA_VM, "--kernel", KERNEL, "--timeout", str(TIMEOUT),
+                    "env", f"{GUEST_REPORTS}=/run/out/reports",
                     f"BUILD_DIR={BUILD}", f"EXPORTER={EXPORTER}", f"{GUEST_MODULES}={modules}",
                     "PYTEST_DISABLE_PLUGIN_AUTOLOAD=1",
                     sys.executable, "-m", "pytest", "-q", *(item.nodeid for item in items),

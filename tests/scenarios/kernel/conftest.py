@@ -5,7 +5,9 @@ from pathlib import Path
 import pytest
 from harness.doctor import UNKNOWN, Diagnosis
 from harness.fake_hca import cabled_adapters
-from harness.soft_roce import PATIENT, Rails
+from harness.fake_nic import Cards
+from harness.kernel_modules import DEBUGFS, loaded
+from harness.soft_roce import PATIENT, Rails, shell
 from harness.waiting import eventually, wait_until
 
 CGROUPS = Path("/sys/fs/cgroup")
@@ -44,8 +46,27 @@ def rails():
         yield made
 
 
+@pytest.fixture(scope="session")
+def debugfs():
+    """Where the rigs' kernel modules are controlled. They are built only if a test uses this."""
+    shell(f"mount -t debugfs debugfs {DEBUGFS}")
+
+
 @pytest.fixture(scope="module")
-def hcas():
+def fake_nic(debugfs):
+    with loaded("fake_nic"):
+        yield
+
+
+@pytest.fixture
+def cards(fake_nic):
+    """Makes Ethernet cards that say what the test wants."""
+    with Cards() as made:
+        yield made
+
+
+@pytest.fixture(scope="module")
+def hcas(debugfs):
     """Two active InfiniBand adapters on one cable. OpenSM runs on the first."""
     with cabled_adapters() as made:
         yield made
