@@ -1,5 +1,6 @@
 /* The top of the map's pages. The verdict is on the fabric alone, and not on this host. */
 #include "checks/check.h"
+#include "checks/topics.h"
 #include "render/map/map_page.h"
 #include "render/map/sections.h"
 #include "render/page.h"
@@ -102,23 +103,12 @@ static bool explain_graph(const struct graph *graph, struct buffer *reason)
 }
 
 /* A flag about this host's own ports goes unanswered here, and that is no gap in the map. */
-static bool is_about_fabric(const char *name)
-{
-	for (size_t i = 0; i < n_checks; i++) {
-		int collector;
-
-		if (!text_equal(checks[i]->name, name) || !checks[i]->needs[0])
-			continue;
-		collector = collector_of_table(checks[i]->needs[0]);
-		return collector < 0 || (map_collectors() & collector_bit(collector));
-	}
-	return false;
-}
-
 static bool explain_skips(const struct snapshot *snapshot, struct buffer *reason)
 {
 	FOR_EACH_ROW(skip_row, skip, snapshot_view(snapshot, &skip_table)) {
-		if (skip->was_asked_for && is_about_fabric(skip->check)) {
+		if (!skip->was_asked_for)
+			continue;
+		if (check_is_of_fabric(skip->check) || check_is_of_managers(skip->check)) {
 			buffer_puts(reason, skip->reason);
 			return true;
 		}
