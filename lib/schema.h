@@ -24,6 +24,11 @@ struct schema {
 	struct schema_field fields[MAX_FIELDS];
 };
 
+static inline bool field_is_addition(const struct schema_field *field)
+{
+	return field->label ? field->label->is_addition : field->column->is_addition;
+}
+
 void schema_init(struct schema *schema, const struct table *table);
 
 /* Returns whether the table keeps the rules. If not, `fault` says how to mend it. */

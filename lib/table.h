@@ -40,6 +40,7 @@ struct label {
 	bool (*is_public)(const void *row); /* for exceptions to `privacy`; may be NULL */
 	const char *const *names;	    /* of an enum's values, ended by NULL */
 	bool optional;			    /* left out, rather than empty, when it has no value */
+	bool is_addition; /* to a released table: a report that lacks it still counts as whole */
 	/* For a node's description: --node-name-map replaces it, by the GUID at this offset. */
 	bool names_node;
 	size_t guid_offset;
@@ -90,6 +91,7 @@ struct column {
 
 	int exponent; /* the metric is the reading times 10^exponent: -3 for milliseconds */
 	bool is_signed;
+	bool is_addition; /* as for a label */
 	int64_t window; /* if not 0, the history tells the checks how much it rose within this time
 			 */
 
@@ -131,6 +133,12 @@ struct column_group {
 
 struct config;
 
+/* A family that lean mode keeps. Lists of these end with a NULL name. */
+struct lean_family {
+	const char *name;					/* without the table's prefix */
+	bool (*keeps)(const void *row, struct reading reading); /* NULL to keep every series */
+};
+
 struct table {
 	const char *name; /* in reports; like a field's name, it never changes once released */
 	const char *help;
@@ -146,6 +154,10 @@ struct table {
 
 	/* For series that take a flag, though doctor and report always collect their rows. */
 	bool (*is_exported)(const struct config *config);
+
+	/* If not NULL, --collector.fabric.series=lean leaves out all of the table's other series.
+	 */
+	const struct lean_family *lean_families;
 
 	/*
 	 * In a narrow table each row carries the name of its metric, and the one column stands for

@@ -103,7 +103,13 @@ const struct table graph_port_table = {
 	{ LABEL(#member, LABEL_NUMBER, graph_counter_row, counts[index]),                          \
 	  .help = "As in the fabric_ports table." },
 
-const char *const cable_counter_names[] = { EACH_COUNTER(NAME) "seen_down", NULL };
+const char *const cable_counter_names[] = {
+	[CABLE_UNCORRECTABLE_BLOCKS] = "fec_uncorrectable_blocks",
+	EACH_COUNTER(NAME)[CABLE_SEEN_DOWN] = "seen_down",
+	[CABLE_SYMBOLS_12_MINUTES] = "symbol_error_12_minutes",
+	[CABLE_SYMBOLS_125_MINUTES] = "symbol_error_125_minutes",
+	NULL,
+};
 
 void graph_counters_from_link(struct graph_counter_row *row, const struct link *link)
 {
@@ -116,7 +122,12 @@ static const struct label counter_keys[] = {
 	{ 0 },
 };
 
-static const struct label counter_details[] = { EACH_COUNTER(DETAIL){ 0 } };
+static const struct label counter_details[] = {
+	{ LABEL("fec_uncorrectable_blocks", LABEL_NUMBER, graph_counter_row,
+		counts[CABLE_UNCORRECTABLE_BLOCKS]),
+	  .is_addition = true, .help = "As in the fabric_ports table." },
+	EACH_COUNTER(DETAIL){ 0 },
+};
 
 const struct table graph_counter_table = {
 	.name = "graph_counters",

@@ -8,6 +8,10 @@ int64_t cable_counter_window(enum cable_counter counter)
 {
 	if (counter == CABLE_DROPS || counter == CABLE_SEEN_DOWN)
 		return FLAP_WINDOW;
+	if (counter == CABLE_SYMBOLS_12_MINUTES)
+		return 12 * MINUTE;
+	if (counter == CABLE_SYMBOLS_125_MINUTES)
+		return 125 * MINUTE;
 	return ERROR_WINDOW;
 }
 

@@ -246,7 +246,8 @@ static bool has_error_steps(const struct memory *memory)
 {
 	FOR_EACH_ROW(cable_step_row, step,
 		     snapshot_view(memory->edition->rows, &cable_step_table)) {
-		if (step->counter < N_CABLE_ERRORS)
+		if (step->counter < N_CABLE_ERRORS || step->counter == CABLE_SYMBOLS_12_MINUTES ||
+		    step->counter == CABLE_SYMBOLS_125_MINUTES)
 			return true;
 	}
 	return false;

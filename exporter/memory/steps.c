@@ -1,5 +1,7 @@
 #include "memory/steps.h"
 
+#include <stdlib.h>
+
 #include "fabric/rises.h"
 
 /* Rises that are closer together than this part of a window are kept as one step. */
@@ -8,6 +10,7 @@
 struct baseline {
 	struct graph_counter_row row;
 	uint64_t read_at;
+	bool is_unsettled; /* the link had just dropped when the row was read, or has since */
 };
 
 /* One port, as the last graph and the new one have it. */
@@ -17,6 +20,7 @@ struct comparison {
 	const struct graph_counter_row *counters; /* NULL if this sweep has not read them */
 	const struct baseline *baseline;	  /* may be NULL */
 	uint64_t now, last_sweep;
+	bool is_interrupted; /* its link is not up, or either end has counted a drop */
 };
 
 static uint64_t window_of(enum cable_counter counter)
@@ -94,16 +98,42 @@ static bool was_seen_to_drop(const struct comparison *port)
 	       port_status(port->new) == LINK_DOWN;
 }
 
+/* An end whose drop counter has been cleared may have restarted. */
+static bool has_counted_drop(const struct graph_port *port, const struct baseline *baseline)
+{
+	if (!baseline || !port->counters)
+		return false;
+	return port->counters->counts[CABLE_DROPS].value != baseline->row.counts[CABLE_DROPS].value;
+}
+
+/* For counters of which a handful matter, so that a host's restart must not add any. */
+static uint64_t settled_rise_of(const struct comparison *port, enum cable_counter counter)
+{
+	if (port->is_interrupted || !port->baseline || port->baseline->is_unsettled)
+		return 0;
+	return rise_of(port, counter);
+}
+
 static void advance_port(struct rows *rows, const struct comparison *port, int n_counters)
 {
 	uint64_t read_at = port->baseline ? port->baseline->read_at : port->now;
 
 	for (int counter = 0; counter < n_counters; counter++) {
-		if (!was_cleared(port, counter))
+		if (was_cleared(port, counter))
+			continue;
+		if (counter == CABLE_UNCORRECTABLE_BLOCKS)
+			add_rise(rows, port, counter, settled_rise_of(port, counter), read_at);
+		else
 			add_rise(rows, port, counter, rise_of(port, counter), read_at);
 	}
 	if (!was_cleared(port, CABLE_DROPS))
 		add_rise(rows, port, CABLE_SEEN_DOWN, was_seen_to_drop(port), port->last_sweep);
+	if (!was_cleared(port, CABLE_SYMBOL_ERRORS)) {
+		uint64_t amount = settled_rise_of(port, CABLE_SYMBOL_ERRORS);
+
+		add_rise(rows, port, CABLE_SYMBOLS_12_MINUTES, amount, read_at);
+		add_rise(rows, port, CABLE_SYMBOLS_125_MINUTES, amount, read_at);
+	}
 }
 
 /* What a dead switch does to its cables' counters is not the cables' fault. */
@@ -121,22 +151,53 @@ static bool has_other_cable(const struct graph_port *old, const struct graph_por
 	       old->row->remote_node_guid.value != new->row->remote_node_guid.value;
 }
 
-static int compare_with_baseline(const void *key, const void *item)
+static int compare_with_baseline(const struct graph_port *port, const struct baseline *baseline)
 {
-	const struct graph_port *port = key;
-	const struct baseline *baseline = item;
-
 	if (port->node->guid.value != baseline->row.node_guid.value)
 		return compare_numbers(port->node->guid.value, baseline->row.node_guid.value);
 	return port->number - baseline->row.port;
 }
 
-/* The baselines are in the order of the graph's ports. */
-static const struct baseline *find_baseline(const struct buffer *baselines,
-					    const struct graph_port *port)
+/* Returns the baseline, or NULL, of each of the graph's ports. Both are in the same order. */
+static const struct baseline **match_baselines(const struct graph *graph,
+					       const struct buffer *baselines)
 {
-	return search(port, baselines->data, BUFFER_COUNT(baselines, struct baseline),
-		      sizeof(struct baseline), compare_with_baseline);
+	const struct baseline **matched = xcalloc(graph->n_ports, sizeof(struct baseline *));
+	const struct baseline *all = BUFFER_ITEMS(baselines, struct baseline);
+	size_t count = BUFFER_COUNT(baselines, struct baseline), next = 0;
+
+	for (size_t i = 0; i < graph->n_ports; i++) {
+		while (next < count && compare_with_baseline(&graph->ports[i], &all[next]) > 0)
+			next++;
+		if (next < count && !compare_with_baseline(&graph->ports[i], &all[next]))
+			matched[i] = &all[next];
+	}
+	return matched;
+}
+
+static bool is_interrupted(const struct graph *graph, const struct graph_port *port,
+			   const struct baseline *const *matched)
+{
+	const struct graph_port *far = port_far_end(port);
+
+	if (port_status(port) != LINK_UP || has_counted_drop(port, matched[port - graph->ports]))
+		return true;
+	return far && has_counted_drop(far, matched[far - graph->ports]);
+}
+
+static void keep_baseline(struct buffer *kept, const struct comparison *port)
+{
+	struct baseline baseline;
+
+	if (port->counters)
+		baseline = (struct baseline){ .row = *port->counters, .read_at = port->now };
+	else if (port->baseline)
+		baseline = *port->baseline;
+	else
+		return;
+	if (port->is_interrupted)
+		baseline.is_unsettled = true;
+	buffer_add(kept, &baseline, sizeof(baseline));
 }
 
 void steps_advance(struct snapshot *after, const struct snapshot *before,
@@ -144,6 +205,7 @@ void steps_advance(struct snapshot *after, const struct snapshot *before,
 {
 	struct graph *old = graph_new(before), *new = graph_new(after);
 	int n_counters = snapshot_config(after)->diagnosing ? N_CABLE_COUNTERS : CABLE_DROPS + 1;
+	const struct baseline **matched = match_baselines(new, baselines);
 	struct buffer kept = { 0 };
 
 	FOR_EACH_ROW(graph_counter_row, row, snapshot_view(sweeps, &graph_counter_table)) {
@@ -166,14 +228,12 @@ void steps_advance(struct snapshot *after, const struct snapshot *before,
 		if (has_other_cable(port.old, each))
 			port.old = NULL;
 		else
-			port.baseline = find_baseline(baselines, each);
+			port.baseline = matched[each - new->ports];
+		port.is_interrupted = is_interrupted(new, each, matched);
 		advance_port(snapshot_own_rows(after), &port, n_counters);
-		if (port.counters)
-			buffer_add(&kept, &(struct baseline){ *port.counters, now },
-				   sizeof(struct baseline));
-		else if (port.baseline)
-			buffer_add(&kept, port.baseline, sizeof(struct baseline));
+		keep_baseline(&kept, &port);
 	}
+	free(matched);
 	buffer_free(baselines);
 	*baselines = kept;
 	graph_free(old);

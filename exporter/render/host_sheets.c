@@ -151,6 +151,10 @@ static void errors_cell(struct sheet *sheet, const struct host_scope *scope,
 
 		if (reading_is(count, 0))
 			continue;
+
+		/* Many ports do not offer this counter, so its absence is no news. */
+		if (counter == CABLE_UNCORRECTABLE_BLOCKS && !reading_known(count))
+			continue;
 		buffer_printf(&text, "%s%s ", text.length ? ", " : "",
 			      cable_counter_names[counter]);
 		if (count.state == READING_AT_CEILING)

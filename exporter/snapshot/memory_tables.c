@@ -26,7 +26,10 @@ static const struct label step_keys[] = {
 	{ NODE_GUID_LABEL(cable_step_row) },
 	{ PORT_LABEL(cable_step_row) },
 	{ LABEL("counter", LABEL_ENUM, cable_step_row, counter), .names = cable_counter_names,
-	  .help = "A field of graph_counters, or seen_down for a sweep that found the link down." },
+	  .help = "A field of graph_counters, or seen_down for a sweep that found the link down. "
+		  "symbol_error_12_minutes and symbol_error_125_minutes keep symbol errors for "
+		  "that "
+		  "long, without those from a link's dropping or training." },
 	{ NUMBER(cable_step_row, from),
 	  .help = "The time of the sweep before the rise, in milliseconds since 1970." },
 	{ 0 },
@@ -40,8 +43,8 @@ static const struct label step_details[] = {
 
 const struct table cable_step_table = {
 	.name = "graph_steps",
-	.help = "The rises of the cables' counters: errors of the last 5 minutes, and drops of the "
-		"last hour.",
+	.help = "The rises of the cables' counters: errors of the last 5 minutes, drops of the "
+		"last hour, and symbol errors of the last 125 minutes.",
 	.row_size = sizeof(struct cable_step_row),
 	.most_rows = 4000000,
 	.keys = step_keys,

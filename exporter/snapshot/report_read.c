@@ -113,6 +113,8 @@ static void end_row(struct reader *reader)
 			continue;
 		if (field->kind == LABEL_INDEX)
 			value_store(field, reader->row, &(struct json_token){ .type = JSON_NULL });
+		if (field_is_addition(field) && !field->is_key)
+			continue;
 		if (!saved->lacking[0] || (field->is_key && !saved->lacks_key))
 			TEXT_COPY(saved->lacking, field->name);
 		if (field->is_key)

@@ -59,13 +59,14 @@ struct graph_port_row {
 	struct reading down_since;
 } PACKED;
 
-/* The counters that tell of one end of a cable. The first six put the blame on the cable itself. */
+/* The counters that tell of one end of a cable. Those up to CABLE_DROPS blame the cable itself. */
 enum cable_counter {
 	CABLE_SYMBOL_ERRORS,
 	CABLE_RECEIVE_ERRORS,
 	CABLE_RECOVERIES,
 	CABLE_INTEGRITY_ERRORS,
 	CABLE_OVERRUNS,
+	CABLE_UNCORRECTABLE_BLOCKS, /* absent on a port that does not offer it */
 	CABLE_DROPS,
 	CABLE_DISCARDS,
 	CABLE_WAITING,
@@ -73,12 +74,19 @@ enum cable_counter {
 
 	/* This is no counter of the port's: a sweep saw the link down. */
 	CABLE_SEEN_DOWN = N_CABLE_COUNTERS,
+
+	/*
+	 * The symbol errors of the two spans over which bit error rates are judged, without those
+	 * that were counted as the link dropped or trained.
+	 */
+	CABLE_SYMBOLS_12_MINUTES,
+	CABLE_SYMBOLS_125_MINUTES,
 };
 
 /* The errors are the counters before CABLE_DROPS. */
 #define N_CABLE_ERRORS CABLE_DROPS
 
-/* As the members of struct link are called. */
+/* The port's own counters are called as the fields of fabric_ports are. */
 extern const char *const cable_counter_names[];
 
 struct graph_counter_row {
