@@ -43,6 +43,7 @@ struct shard {
 struct config {
 	const char *sysfs;
 	const char *procfs;
+	const char *pod_logs;
 	struct pattern device_include;
 	struct pattern device_exclude;
 	bool filters_devices; /* either of those two was given; with --from, to the report */
@@ -51,6 +52,7 @@ struct config {
 
 	bool compat;
 	bool cm_messages;
+	bool pods;
 	bool export_workloads;
 	bool workloads; /* are looked for; doctor and report do that unasked */
 	uint64_t max_objects;

@@ -9,6 +9,7 @@
 #include "port/status.h"
 #include "port/traffic.h"
 #include "port/transport.h"
+#include "rows/pod.h"
 #include "text.h"
 
 static const char *const cm_messages[] = {
@@ -290,7 +291,7 @@ const struct collector port_collector = {
 	.counts_read_errors = true,
 	.timeout = 3 * SECOND,
 	.tables = { &host_table, &device_table, &device_hw_table, &port_table, &port_hw_table,
-		    &cm_message_table, &prerequisite_table },
+		    &cm_message_table, &prerequisite_table, &device_pod_table },
 	.list = list,
 	.collect = collect,
 };

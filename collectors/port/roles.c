@@ -22,6 +22,9 @@ bool port_row_is_unassigned(const struct port_row *port)
 
 bool port_row_is_auxiliary(const struct port_row *port)
 {
+	/* Nothing else in its row tells that a port is in a pod. */
+	if (reading_positive(port->auxiliary))
+		return true;
 	return !port_row_carries_jobs(port) || port->is_switchdev_uplink || port->parent[0] ||
 	       port_row_is_unassigned(port);
 }

@@ -3,6 +3,7 @@
 
 #include "access/sysfs/parse.h"
 #include "port/hw_counters.h"
+#include "rows/pod.h"
 #include "rows/port.h"
 
 const char *const function_names[] = {
@@ -129,6 +130,34 @@ const struct table device_table = {
 	.keys = device_keys,
 	.details = device_details,
 	.groups = { { device_columns, .with_compat = true } },
+};
+
+static const struct label device_pod_keys[] = {
+	{ DEVICE_LABEL(device_pod_row) },
+	{ 0 },
+};
+
+static const struct label device_pod_labels[] = {
+	{ LABEL("pod_uid", LABEL_TEXT, device_pod_row, pod_uid), .privacy = PRIVATE_WORKLOAD,
+	  .help = "The pod's UID. It is empty if the namespace is not one pod's." },
+	POD_NAME_LABELS(device_pod_row),
+	{ 0 },
+};
+
+static const struct column device_pod_columns[] = {
+	{ GAUGE("pod_info", device_pod_row, info), .labels = device_pod_labels,
+	  .help = "The pod whose network namespace has the device; always 1. It takes "
+		  "--collector.port.pods. The names are empty if the node does not offer them." },
+	{ 0 },
+};
+
+const struct table device_pod_table = {
+	.name = "device_pods",
+	.help = "Each device that is in another network namespace than the host's.",
+	.prefix = "rdma_device_",
+	.row_size = sizeof(struct device_pod_row),
+	.keys = device_pod_keys,
+	.groups = { { device_pod_columns } },
 };
 
 static const struct label port_keys[] = {

@@ -27,6 +27,9 @@ const struct flag flags[] = {
 	  .help = "Where sysfs is mounted." },
 	{ "path.procfs", "DIR", set_text, AT(config.procfs), "/proc",
 	  .help = "Where the host's procfs is mounted." },
+	{ "path.pod-logs", "DIR", set_text, AT(config.pod_logs), "/var/log/pods",
+	  .help = "The kubelet's directory of logs, whose listing gives pods' names. No log is "
+		  "opened." },
 	{ "device.include", "REGEX", add_pattern, AT(config.device_include),
 	  .stage = STAGE_COLLECTING,
 	  .help = "Read only devices whose name matches this unanchored POSIX extended "
@@ -47,6 +50,9 @@ const struct flag flags[] = {
 	{ "collector.port.cm-messages", NULL, set_switch, AT(config.cm_messages),
 	  .stage = STAGE_COLLECTING,
 	  .help = "Export the connection manager's message counters: 44 series a port." },
+	{ "collector.port.pods", NULL, set_switch, AT(config.pods), .stage = STAGE_COLLECTING,
+	  .help = "Also read devices that are in pods' network namespaces. It needs the host's "
+		  "PIDs and CAP_SYS_PTRACE." },
 	{ "collector.connection.workloads", NULL, set_switch, AT(config.export_workloads),
 	  .stage = STAGE_JUDGING,
 	  .help = "Export resources by Slurm job, pod, systemd unit or kernel module. doctor "

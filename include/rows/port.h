@@ -100,7 +100,7 @@ struct port_row {
 	struct reading info, node_guid, port_guid, lid, sm_lid, is_sm, sm_disabled;
 	char parent[DEVICE_NAME_SIZE]; /* of a virtual function, if it is listed */
 	uint8_t is_switchdev_uplink;
-	struct reading auxiliary; /* for its series; checks ask port_row_is_auxiliary() */
+	struct reading auxiliary; /* checks ask port_row_is_auxiliary() */
 	struct link link;
 	struct transport transport;
 	/* `link` has the best source of each count. node_exporter's names go by directory. */
@@ -119,8 +119,9 @@ bool port_row_carries_jobs(const struct port_row *port);
 bool port_row_is_unassigned(const struct port_row *port);
 
 /*
- * Whether the port raises no alarm of its own: one that carries no jobs, a switchdev uplink, or a
- * virtual function that is unassigned or whose parent is listed, and speaks for the cable.
+ * Whether the port raises no alarm of its own: one that carries no jobs, a switchdev uplink, a
+ * virtual function that is unassigned or whose parent is listed, and speaks for the cable, or a
+ * port in a pod, which may take its own link down.
  */
 bool port_row_is_auxiliary(const struct port_row *port);
 

@@ -273,6 +273,11 @@ static int dereg_mr(struct ib_mr *mr, struct ib_udata *user)
 	return 0;
 }
 
+/* Without this, a device cannot change network namespace. */
+static void disassociate_ucontext(struct ib_ucontext *context)
+{
+}
+
 static int query_device(struct ib_device *device, struct ib_device_attr *attr,
 			struct ib_udata *user)
 {
@@ -447,6 +452,7 @@ static const struct ib_device_ops hca_ops = {
 	.destroy_ah = destroy_ah,
 	.destroy_cq = destroy_cq,
 	.destroy_qp = destroy_qp,
+	.disassociate_ucontext = disassociate_ucontext,
 	.get_dma_mr = get_dma_mr,
 	.get_port_immutable = get_port_immutable,
 	.modify_port = modify_port,
