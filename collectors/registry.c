@@ -8,6 +8,7 @@
 	X(resource)                                                                                \
 	X(address)                                                                                 \
 	X(adapter)                                                                                 \
+	X(ethernet)                                                                                \
 	X(task)                                                                                    \
 	X(connection)                                                                              \
 	X(peer)                                                                                    \

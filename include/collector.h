@@ -82,6 +82,9 @@ struct context {
 void *context_service(struct context *context, const struct service *service);
 void context_release(struct context *context);
 
+/* The worker of the collectors whose calls hold the kernel's network lock, rtnl_lock. */
+#define ETHTOOL_WORKER "ethtool"
+
 struct collector {
 	const char *name;
 	const char *summary;

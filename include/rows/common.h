@@ -13,6 +13,10 @@
 #define DEVICE_LABEL(row)                                                                          \
 	LABEL("device", LABEL_TEXT, row, device), .privacy = PUBLIC, .help = "The RDMA device."
 #define PORT_LABEL(row) LABEL("port", LABEL_INDEX, row, port), .help = "The number of the port."
+#define MEMBER_LABEL(row)                                                                          \
+	LABEL("member", LABEL_TEXT, row, member),                                                  \
+		.privacy = PUBLIC, .optional = true,                                               \
+		.help = "The physical interface, only if the port is a bond."
 #define SUBNET_LABEL(row)                                                                          \
 	LABEL("subnet", LABEL_TEXT, row, subnet),                                                  \
 		.privacy = PUBLIC, .optional = true,                                               \
