@@ -55,6 +55,11 @@ void output_unavailable(struct output *output, const char *reason, const char *f
 	va_end(arguments);
 }
 
+unsigned int collector_slices(const struct collector *collector, int64_t interval)
+{
+	return latest(earliest(collector->slices, interval / SECOND), 1);
+}
+
 bool collector_declares(const struct collector *collector, const struct table *table)
 {
 	for (size_t i = 0; i < MAX_TABLES; i++) {

@@ -71,6 +71,7 @@ struct service {
 struct context {
 	const struct config *config;
 	uint64_t round;	  /* changes with each request, so that collectors can share a look */
+	int64_t interval; /* of the collector that is running, as its flag sets it */
 	int64_t deadline; /* a job that can stop early should have returned by then */
 	struct {
 		const struct service *service;
@@ -94,6 +95,7 @@ struct collector {
 	bool doctor_only;	 /* it has no flags and no metrics */
 	int64_t interval;	 /* 0 for one that runs at each scrape */
 	int64_t timeout;	 /* for each job */
+	unsigned int slices;	 /* if not 0, it runs this often in an interval, and does a part */
 	const struct table *tables[MAX_TABLES];
 
 	/* Names the targets, and may add rows about the host. It asks no adapter anything. */
@@ -107,6 +109,9 @@ void collector_list(const struct collector *collector, struct context *context,
 		    struct output *output);
 void collector_collect(const struct collector *collector, struct context *context,
 		       const struct target *target, struct output *output);
+
+/* How often the collector runs within this interval. A slice is never shorter than a second. */
+unsigned int collector_slices(const struct collector *collector, int64_t interval);
 
 bool collector_declares(const struct collector *collector, const struct table *table);
 

@@ -118,6 +118,7 @@ static void perform(struct worker *worker, const struct step *step, int64_t now)
 	const struct collector *collector = collectors[step->collector];
 
 	output_clear(&worker->output);
+	worker->context.interval = worker->options->collectors[step->collector].interval;
 	worker->context.deadline = now + worker->options->collectors[step->collector].timeout;
 	if (step->kind == STEP_LIST)
 		collector_list(collector, &worker->context, &worker->output);
