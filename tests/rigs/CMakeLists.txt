@@ -1,7 +1,7 @@
 add_executable(hold_resources hold_resources.c)
 target_link_libraries(hold_resources PRIVATE ibverbs)
 
-add_library(sm_timeouts MODULE sm_timeouts.c)
+add_library(sm_timeouts MODULE ${PROJECT_SOURCE_DIR}/deploy/simulator/sm_timeouts.c)
 set_target_properties(sm_timeouts PROPERTIES PREFIX "")
 target_link_libraries(sm_timeouts PRIVATE ibumad pthread ${CMAKE_DL_LIBS})
 

@@ -8,6 +8,7 @@ import tempfile
 from pathlib import Path
 
 import pytest
+from deployment import attempt
 from harness import network, processes
 from harness.exporter import Server
 from harness.fabric import fat_tree
@@ -15,6 +16,18 @@ from harness.paths import ROOT, tool
 from harness.waiting import wait_until
 
 BUILD_TIMEOUT = 600
+SITE = Path(__file__).parent / "site.ibnetdiscover"
+OFTEN = [
+    "--collector.sm.interval=200ms", "--collector.fabric.interval=200ms",
+    "--mad.topology-interval=1s",
+]
+# The cable is last to break and first to mend, since doctor takes a second once it sees errors.
+FINDINGS = {
+    "kill-spine": "switch_down",
+    "swap-uplinks": "miscabled",
+    "start-rogue": "multiple_masters",
+    "spoil-cable": "cable_errors",
+}
 
 
 @pytest.fixture(scope="module")
@@ -52,8 +65,37 @@ def assert_all_gone(pids, temporary):
     assert list(temporary.iterdir()) == []
 
 
-def test_a_simulation_with_a_rogue_ends_on_ctrl_c(quickstart, checkout, temporary, background):
-    with quickstart("--simulate") as server:
+def paste(line):
+    """Run a line as in another shell, which shares neither our directory nor our variables."""
+    return attempt(*processes.as_nobody(), "env", "-i", "PATH=/usr/bin:/bin", "bash", "-c", line,
+                   cwd="/")
+
+
+def printed_lines(server):
+    """Each line of the tour, by its last words."""
+    lines = re.findall(r"^    (.*deploy/tour.* --port=\d+ (.*))$", server.output, re.MULTILINE)
+    return {step: line for line, step in lines}
+
+
+def wait_for_faults(server, doctor, *expected):
+    """Both the server and the printed doctor line must find these checks, and no other."""
+
+    def check(metrics):
+        findings = [one.labels for one in metrics.select("rdma_finding")]
+        faults = [one["check"] for one in findings if one["severity"] != "info"]
+        assert sorted(faults) == sorted(expected)
+        result = paste(doctor)
+        said = re.findall(r"^(?:critical|warning) (\w+):", result.stdout, re.MULTILINE)
+        assert sorted(said) == sorted(expected), result
+        assert result.stdout.startswith(("CRITICAL", "WARNING") if expected else "OK"), result
+
+    server.eventually(check)
+
+
+def test_each_line_of_the_tour_causes_its_finding_and_ctrl_c_ends_it_all(
+    quickstart, checkout, temporary
+):
+    with quickstart("--simulate", *OFTEN) as server:
         server.wait_for_output("Ctrl-C", BUILD_TIMEOUT)
         assert "Simulating" in server.output
         assert f"http://127.0.0.1:{server.port}/metrics\n" in server.output
@@ -63,15 +105,57 @@ def test_a_simulation_with_a_rogue_ends_on_ctrl_c(quickstart, checkout, temporar
         assert metrics.value("rdma_port_state_id") == 4
         server.wait_for("rdma_fabric_nodes", 10, node_type="switch")
         wait_until(lambda: list(temporary.glob("*/state/fabric.json")), "the state to be saved")
+        path = re.search(rf"Map: +http://127.0.0.1:{server.port}(\S+)", server.output)[1]
+        assert b"spine0001" in server.get(path).body
 
-        line = re.search(r"rogue.*\n(.*)", server.output)[1]
-        rogue = background(*processes.as_nobody(), "env", "-i", "bash", "-c", line, cwd="/")
+        lines = printed_lines(server)
+        assert set(lines) == {"doctor", *FINDINGS, *(f"{step} --undo" for step in FINDINGS)}
+        in_force = []
+        wait_for_faults(server, lines["doctor"])
+        for step, check in FINDINGS.items():
+            # People paste twice.
+            assert [paste(lines[step]).returncode for _ in range(2)] == [0, 0]
+            in_force.append(check)
+            wait_for_faults(server, lines["doctor"], *in_force)
+        for step, check in reversed(FINDINGS.items()):
+            assert paste(lines[f"{step} --undo"]).returncode == 0
+            in_force.remove(check)
+            wait_for_faults(server, lines["doctor"], *in_force)
+
+        paste(lines["spoil-cable"]), paste(lines["start-rogue"])
         server.wait_for("rdma_sm_masters", 2)
-
-        everyone = [rogue.pid, *server.workers()]
+        everyone = [int(path.read_text()) for path in temporary.glob("*/*/pid")]
+        assert len(everyone) == 4
+        everyone += server.workers()
         os.killpg(server.pid, signal.SIGINT)
         assert server.popen.wait(30) == 0
         assert_all_gone(everyone, temporary)
+
+    late = paste(lines["kill-spine"])
+    assert late.returncode == 1 and "no simulation is running" in late.stderr
+
+
+def test_it_simulates_a_sites_own_fabric(quickstart, temporary):
+    shutil.copy(SITE, temporary.parent / "my fabric.txt")
+    with quickstart("--topology", "my fabric.txt", *OFTEN) as server:
+        server.wait_for_output("Ctrl-C", BUILD_TIMEOUT)
+        assert "5 adapters, 4 switches" in server.output
+        assert "Kill the spine top-a," in server.output
+        server.wait_for("rdma_fabric_nodes", 4, node_type="switch")
+        lines = printed_lines(server)
+        wait_for_faults(server, lines["doctor"])
+
+        paste(lines["kill-spine"])
+        wait_for_faults(server, lines["doctor"], "switch_down")
+        assert server.scrape().value("rdma_finding", subject="0x02aa000000000300", where="top-a")
+        assert server.stop(signal.SIGTERM) == 0
+
+
+def test_a_bad_topology_ends_it_before_the_build(quickstart, temporary):
+    with quickstart("--topology=nonesuch") as server:
+        assert server.popen.wait(BUILD_TIMEOUT) == 64
+        assert "nonesuch: No such file" in server.output and "Building" not in server.output
+    assert list(temporary.iterdir()) == []
 
 
 def test_with_no_adapter_it_simulates_and_flags_win(quickstart, sysfs, temporary):
