@@ -1,6 +1,7 @@
 #include "config.h"
 
 const char *const sm_method_names[] = { [SM_QUERY] = "query", [SM_WALK] = "walk", NULL };
+const char *const fabric_series_names[] = { [SERIES_ALL] = "all", [SERIES_LEAN] = "lean", NULL };
 const char *const discovery_method_names[] = {
 	[DISCOVERY_AUTO] = "auto",
 	[DISCOVERY_LIBRARY] = "library",

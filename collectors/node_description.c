@@ -4,11 +4,6 @@
 
 #include "text.h"
 
-/* NodeInfo.DeviceID, as NVIDIA's devices give it. */
-#define AGGREGATION_NODE 0xcf09
-#define QUANTUM 0xd2f0
-#define QUANTUM_2 0xd2f2
-
 enum node_role node_role_of(unsigned int type, uint64_t device_id, const char *description)
 {
 	if (type == IB_NODE_SWITCH)
@@ -17,7 +12,7 @@ enum node_role node_role_of(unsigned int type, uint64_t device_id, const char *d
 		return ROLE_ROUTER;
 	if (type != IB_NODE_CA)
 		return ROLE_UNKNOWN;
-	if (device_id == AGGREGATION_NODE || strstr(description, "Aggregation Node"))
+	if (device_id == DEVICE_AGGREGATION_NODE || strstr(description, "Aggregation Node"))
 		return ROLE_AGGREGATION;
 	return ROLE_ADAPTER;
 }
@@ -78,9 +73,9 @@ struct panel {
 static const struct panel *panel_of(struct switch_model model)
 {
 	static const struct panel panels[] = {
-		{ { QUANTUM, 81 }, 1, true },
-		{ { QUANTUM_2, 65 }, 2, false },
-		{ { QUANTUM_2, 129 }, 2, true },
+		{ { DEVICE_QUANTUM, 81 }, 1, true },
+		{ { DEVICE_QUANTUM_2, 65 }, 2, false },
+		{ { DEVICE_QUANTUM_2, 129 }, 2, true },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(panels); i++) {

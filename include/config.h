@@ -35,6 +35,11 @@ enum discovery_method {
 	DISCOVERY_BUILTIN,
 };
 
+enum fabric_series {
+	SERIES_ALL,
+	SERIES_LEAN,
+};
+
 struct shard {
 	unsigned int index;
 	unsigned int count;
@@ -60,6 +65,7 @@ struct config {
 	int64_t task_threshold;
 	int sm_method; /* enum sm_method */
 	struct shard shard;
+	int fabric_series; /* enum fabric_series */
 	int64_t topology_interval;
 	int discovery; /* enum discovery_method */
 	const char *m_key_file;
@@ -84,6 +90,7 @@ struct config {
 };
 
 extern const char *const sm_method_names[];
+extern const char *const fabric_series_names[];
 extern const char *const discovery_method_names[];
 
 bool config_wants_device(const struct config *config, const char *device);

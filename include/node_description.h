@@ -4,6 +4,15 @@
 
 #include "rows/graph.h"
 
+/* NodeInfo.DeviceID, as NVIDIA's devices give it. */
+#define DEVICE_SWITCH_X 0xc738
+#define DEVICE_SWITCH_IB 0xcb20
+#define DEVICE_SWITCH_IB_2 0xcf08
+#define DEVICE_AGGREGATION_NODE 0xcf09
+#define DEVICE_QUANTUM 0xd2f0
+#define DEVICE_QUANTUM_2 0xd2f2
+#define DEVICE_QUANTUM_3 0xd2f4
+
 /* Words that are returned by value. The text is good until the end of the statement. */
 struct words {
 	char text[192];

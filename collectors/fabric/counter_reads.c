@@ -37,7 +37,7 @@ static void ask_counters(struct sweep *sweep, struct port *port, enum topic topi
 	struct mad_request request = { MAD_PERFORMANCE, .done = on_counters };
 
 	for (; port; port = next_port(sweep, port)) {
-		for (; topic < N_TOPICS; topic++) {
+		for (; topic <= TOPIC_WIDE_COUNTERS; topic++) {
 			if (!wants_counters(sweep, port, topic))
 				continue;
 			if (topic == TOPIC_COUNTERS)

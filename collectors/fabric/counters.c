@@ -6,6 +6,7 @@
 #define HAS_EXTENDED_WIDTH (1U << 9)		    /* IB_PM_EXT_WIDTH_SUPPORTED */
 #define HAS_EXTENDED_WIDTH_WITHOUT_CASTS (1U << 10) /* IB_PM_EXT_WIDTH_NOIETF_SUP */
 #define HAS_TRANSMIT_WAIT (1U << 12)		    /* IB_PM_PC_XMIT_WAIT_SUP */
+#define HAS_FEC_COUNTERS (1U << 14)		    /* IS_PM_RSFEC_COUNTERS_SUP */
 
 /* ClassPortInfo.CapabilityMask2. */
 #define HAS_ADDITIONAL_EXTENDED (1U << 1) /* IB_PM_IS_ADDL_PORT_CTRS_EXT_SUP */
@@ -18,6 +19,8 @@ uint8_t counter_sets_decode(const uint8_t *class_port_info)
 
 	if (mask & HAS_TRANSMIT_WAIT)
 		sets |= COUNTERS_WAIT;
+	if (mask & HAS_FEC_COUNTERS)
+		sets |= COUNTERS_FEC;
 	if (mask & HAS_EXTENDED_WIDTH)
 		sets |= COUNTERS_WIDE_TRAFFIC | COUNTERS_WIDE_CASTS;
 	if (mask & HAS_EXTENDED_WIDTH_WITHOUT_CASTS)

@@ -11,6 +11,7 @@ enum counter_set {
 	COUNTERS_WIDE_TRAFFIC = 1 << 2, /* PortCountersExtended */
 	COUNTERS_WIDE_CASTS = 1 << 3,	/* with its unicast and multicast counts */
 	COUNTERS_WIDE_ERRORS = 1 << 4,	/* and its 64-bit errors, so PortCounters is needless */
+	COUNTERS_FEC = 1 << 5,		/* PortExtendedSpeedsCounters */
 };
 
 #define COUNTERS_WIDE (COUNTERS_WIDE_TRAFFIC | COUNTERS_WIDE_CASTS | COUNTERS_WIDE_ERRORS)

@@ -1,11 +1,16 @@
 /* The fabric collector: every switch port and every linked adapter port of each subnet. */
 #include <errno.h>
 
+#include "fabric/fec_reads.h"
 #include "fabric/graph_rows.h"
 #include "fabric/tables.h"
+#include "fabric/visit.h"
 #include "rows/graph.h"
 #include "shard.h"
 #include "text.h"
+
+/* The questions about FEC may take as long as the rest of the sweep did, and this much more. */
+#define FEC_GRACE (2 * SECOND)
 
 static void describe_link(struct fabric_port_row *row, const struct topology *topology,
 			  const struct port *port)
@@ -43,6 +48,10 @@ static void describe_port(const struct sweep *sweep, const struct port *port, co
 		TEXT_COPY(row->remote_node_desc, node_of(topology, far)->description);
 	if (sweep->visits[port - topology->ports].has_state)
 		describe_link(row, topology, port);
+	if (is_switch(node))
+		row->transmit_wait_time = wait_time_advance(&memory_of(sweep, port)->lasting.wait,
+							    node->device_id, &row->link);
+	fec_reads_fill_row(sweep, port, row);
 }
 
 static void add_lid(const struct sweep *sweep, const struct port *port, const char *subnet)
@@ -134,10 +143,24 @@ static int sweep_until_whole(struct sweep *sweep, int64_t deadline)
 	return sweep_run(sweep, deadline);
 }
 
+/* Returns as sweep_run() does. */
+static int ask_everything(const struct context *context, struct sweep *sweep)
+{
+	int64_t started_at = clock_now(), now, fec_deadline;
+	int error = sweep_until_whole(sweep, context->deadline), fec_error;
+
+	if (error && error != -ETIME)
+		return error;
+	now = clock_now();
+	fec_deadline = earliest(context->deadline, now + (now - started_at) + FEC_GRACE);
+	fec_error = fec_reads_run(sweep, context->config->diagnosing, fec_deadline);
+	return fec_error ? fec_error : error;
+}
+
 static void sweep_subnet(struct context *context, struct sweep *sweep, struct output *output)
 {
 	const char *subnet = config_subnet(context->config, sweep->local->target.device);
-	int error = sweep_until_whole(sweep, context->deadline);
+	int error = ask_everything(context, sweep);
 	struct shard_row *shard;
 
 	if (error && error != -ETIME) {

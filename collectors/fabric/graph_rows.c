@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "fabric/fec_reads.h"
 #include "node_description.h"
 #include "text.h"
 
@@ -132,6 +133,7 @@ static bool add_counters(const struct sweep *sweep, const struct port *port)
 	row->node_guid = reading_of(node_of(&sweep->subnet->topology, port)->guid);
 	row->port = port->number;
 	graph_counters_from_link(row, link);
+	row->counts[CABLE_UNCORRECTABLE_BLOCKS] = fec_reads_blocks(sweep, port);
 	for (size_t i = 0; i < N_CABLE_COUNTERS; i++) {
 		if (reading_positive(row->counts[i]))
 			return true;

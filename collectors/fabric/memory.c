@@ -9,9 +9,17 @@ static void release(void *state)
 	free(memory->ports);
 }
 
+static int compare_ports(const struct port_memory *a, const struct port_memory *b)
+{
+	if (a->node_guid != b->node_guid)
+		return compare_numbers(a->node_guid, b->node_guid);
+	return a->number - b->number;
+}
+
 /*
- * A discovery renumbers the ports. A node that it found starts afresh, since it may have been
- * restarted or upgraded. A node that has been missing since the last sweep keeps what is known.
+ * A discovery renumbers the ports. A node that it found starts afresh, but for its lasting memory,
+ * since it may have been restarted or upgraded. A node that has been missing since the last sweep
+ * keeps all that is known.
  */
 static void follow_topology(struct fabric_memory *memory, const struct topology *topology)
 {
@@ -23,12 +31,15 @@ static void follow_topology(struct fabric_memory *memory, const struct topology 
 		const struct node *node = node_of(topology, &topology->ports[i]);
 
 		ports[i].node_guid = node->guid;
-		if (node->found_in > memory->generation)
-			continue;
-		while (old < memory->n_ports && memory->ports[old].node_guid < node->guid)
+		ports[i].number = topology->ports[i].number;
+		while (old < memory->n_ports && compare_ports(&memory->ports[old], &ports[i]) < 0)
 			old++;
-		if (old < memory->n_ports && memory->ports[old].node_guid == node->guid)
-			ports[i] = memory->ports[old++];
+		if (old == memory->n_ports || compare_ports(&memory->ports[old], &ports[i]))
+			continue;
+		if (node->found_in > memory->generation)
+			ports[i].lasting = memory->ports[old].lasting;
+		else
+			ports[i] = memory->ports[old];
 	}
 	free(memory->ports);
 	memory->ports = ports;

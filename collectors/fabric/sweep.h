@@ -21,6 +21,8 @@ enum topic {
 	TOPIC_STATE,
 	TOPIC_COUNTERS,
 	TOPIC_WIDE_COUNTERS,
+	TOPIC_FEC_MODE,
+	TOPIC_FEC_BLOCKS,
 	N_TOPICS,
 };
 
@@ -38,6 +40,9 @@ struct visit {
 	bool is_directed;     /* it has a LID, but subnet management goes by directed route */
 	bool is_second_way;   /* the way that was tried first has failed */
 	bool lid_is_in_doubt; /* another node may answer to it */
+
+	bool fec_mode_was_asked, awaits_fec_mode, fec_blocks_were_asked;
+	bool has_lost_fec_answer; /* of an end port */
 };
 
 struct sweep {

@@ -117,6 +117,45 @@ static const struct column port_columns[] = {
 	{ 0 },
 };
 
+static const char *const fec_mode_names[] = {
+	[FEC_UNKNOWN] = "",
+	[FEC_NONE] = "none",
+	[FEC_FIRE_CODE] = "fire_code",
+	[FEC_RS] = "rs",
+	[FEC_RS_LOW_LATENCY] = "rs_low_latency",
+	[FEC_RS2] = "rs2",
+	[FEC_OTHER] = "other",
+	NULL,
+};
+
+static const struct label fec_labels[] = {
+	{ LABEL("mode", LABEL_ENUM, fabric_port_row, fec_mode), .names = fec_mode_names,
+	  .is_addition = true,
+	  .help = "The link's error correction: none, fire_code, rs, rs_low_latency, rs2 or "
+		  "other." },
+	{ 0 },
+};
+
+/* These are columns that only some models have. */
+static const struct column optional_columns[] = {
+	{ COUNTER("transmit_wait_seconds_total", fabric_port_row, transmit_wait_time),
+	  .exponent = -9, .is_addition = true,
+	  .help = "Time in which the port had data but could not send, on switches whose tick is "
+		  "known. Its rate is the fraction of time that the port was congested." },
+	{ GAUGE("fec_info", fabric_port_row, fec_info), .labels = fec_labels, .is_addition = true,
+	  .help = "The forward error correction (FEC) that the link uses; always 1." },
+
+	/* No such file exists. Its name is the counter's type in at_ceiling. */
+	{ COUNTER("fec_uncorrectable_blocks_total", fabric_port_row, fec_uncorrectable_blocks),
+	  .file = "fec_uncorrectable_blocks", .bits = FEC_COUNTER_BITS, .is_addition = true,
+	  .help = "Received blocks with more bit errors than FEC could correct. It is read in one "
+		  "sweep of four." },
+	{ GAUGE("fec_counters_missing", fabric_port_row, fec_counters_missing), .is_addition = true,
+	  .help = "1, and present only, while a port offers a count of uncorrectable blocks but "
+		  "there is no reading of it, because the link is down or the node is silent." },
+	{ 0 },
+};
+
 const struct table fabric_port_table = {
 	.name = "fabric_ports",
 	.help = "Each port of those nodes.",
@@ -124,7 +163,10 @@ const struct table fabric_port_table = {
 	.row_size = sizeof(struct fabric_port_row),
 	.most_rows = 1000000,
 	.keys = port_keys,
-	.groups = { { port_columns }, { link_columns, offsetof(struct fabric_port_row, link) } },
+	.groups = { { port_columns },
+		    { link_columns, offsetof(struct fabric_port_row, link) },
+		    { optional_columns } },
+	.lean_families = lean_port_families,
 };
 
 static const struct label lid_keys[] = {

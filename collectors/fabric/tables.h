@@ -25,5 +25,6 @@ struct lid_row {
 } PACKED;
 
 extern const struct table shard_table, node_table, lid_table;
+extern const struct lean_family lean_port_families[];
 
 #endif

@@ -41,7 +41,8 @@ bool sweep_ask(struct sweep *sweep, const struct port *port, struct mad_request 
 
 	request.subject = port - topology->ports;
 	request.lid = end_port_of(topology, port)->info.lid;
-	if (request.class == MAD_PERFORMANCE || request.attribute == IB_ATTR_PORT_INFO)
+	if (request.class == MAD_PERFORMANCE || request.attribute == IB_ATTR_PORT_INFO ||
+	    request.attribute == IB_ATTR_PORT_INFO_EXT)
 		request.port = port->number;
 	if (request.class == MAD_PERFORMANCE) {
 		if (!has_address(sweep, port) || end_visit_of(sweep, port)->lid_is_in_doubt)

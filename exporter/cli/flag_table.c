@@ -77,6 +77,10 @@ const struct flag flags[] = {
 	{ "collector.fabric.shard", "I/N", set_shard, AT(config.shard), "0/1",
 	  .stage = STAGE_COLLECTING,
 	  .help = "Read and export only the nodes whose GUID hashes to shard I of N." },
+	{ "collector.fabric.series", "all|lean", set_choice, AT(config.fabric_series), "all",
+	  .choices = fabric_series_names, .stage = STAGE_JUDGING,
+	  .help = "lean exports 6 series for a healthy port, and its error counters once they are "
+		  "above 0. Checks, reports and the map lose nothing." },
 	{ "mad.topology-interval", "DURATION", set_duration, AT(config.topology_interval), "10m",
 	  .help = "Longest time between discoveries of a subnet." },
 	{ "mad.discovery", "auto|library|builtin", set_choice, AT(config.discovery), "auto",

@@ -65,12 +65,37 @@ static void add_rise(struct rows *rows, const struct comparison *port, enum cabl
 	step->amount = reading_of(step->amount.value + amount);
 }
 
+/* Whether the steps that are kept as `kind` add up to more than `count`. */
+static bool steps_exceed(const struct graph_port *port, enum cable_counter kind, uint64_t count)
+{
+	FOR_EACH_ROW(cable_step_row, step, port->steps) {
+		if (step->counter != kind)
+			continue;
+		if (step->amount.value > count)
+			return true;
+		count -= step->amount.value;
+	}
+	return false;
+}
+
 static bool was_cleared(const struct comparison *port, enum cable_counter counter)
 {
-	if (!port->baseline || !port->counters)
+	uint64_t count;
+
+	if (!port->counters || !reading_known(port->counters->counts[counter]))
 		return false;
-	return reading_known(port->counters->counts[counter]) &&
-	       port->counters->counts[counter].value < port->baseline->row.counts[counter].value;
+	count = port->counters->counts[counter].value;
+	if (port->baseline && reading_known(port->baseline->row.counts[counter]))
+		return count < port->baseline->row.counts[counter].value;
+	if (!port->old)
+		return false;
+
+	/* The state file has no baselines, but a counter cannot have risen by more than it reads.
+	 */
+	if (counter == CABLE_SYMBOL_ERRORS &&
+	    steps_exceed(port->old, CABLE_SYMBOLS_125_MINUTES, count))
+		return true;
+	return steps_exceed(port->old, counter, count);
 }
 
 static uint64_t rise_of(const struct comparison *port, enum cable_counter counter)

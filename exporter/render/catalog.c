@@ -17,6 +17,15 @@ struct builder {
 	const char *collector;
 };
 
+static const struct lean_family *find_lean_family(const struct table *table, const char *name)
+{
+	for (const struct lean_family *lean = table->lean_families; lean && lean->name; lean++) {
+		if (text_equal(lean->name, name))
+			return lean;
+	}
+	return NULL;
+}
+
 static struct family *add_family(struct builder *builder, const char *prefix, const char *name,
 				 const struct column *column)
 {
@@ -28,6 +37,7 @@ static struct family *add_family(struct builder *builder, const char *prefix, co
 	family->labels = column->labels;
 	family->table = builder->table;
 	family->collector = builder->collector;
+	family->lean = find_lean_family(builder->table, name);
 	return family;
 }
 
@@ -62,22 +72,31 @@ static void add_native(struct builder *builder, const struct column_group *group
 	}
 }
 
-static void add_ceilings(struct builder *builder, const struct column_group *group)
+static bool has_ceilings(const struct column_group *group)
+{
+	for (const struct column *column = group->columns; column_exists(column); column++) {
+		if (column->bits)
+			return true;
+	}
+	return false;
+}
+
+/* A table has one such family, for the columns of all its groups. */
+static void add_ceilings(struct builder *builder)
 {
 	static const struct column ceiling = {
 		.help = "1, and present only, while the counter is stuck at its largest value. Its "
 			"rate then reads 0 until it is reset.",
 	};
-	bool started = false;
 
-	for (const struct column *column = group->columns; column_exists(column); column++) {
-		if (!column->bits)
-			continue;
-		if (!started)
-			add_family(builder, builder->table->prefix, "at_ceiling", &ceiling)
-				->ceilings = true;
-		started = true;
-		add_member(builder, group, column, column_counter_name(column));
+	add_family(builder, builder->table->prefix, "at_ceiling", &ceiling)->ceilings = true;
+	for (size_t i = 0; i < MAX_COLUMN_GROUPS; i++) {
+		const struct column_group *group = &builder->table->groups[i];
+
+		for (const struct column *c = group->columns; column_exists(c); c++) {
+			if (c->bits)
+				add_member(builder, group, c, column_counter_name(c));
+		}
 	}
 }
 
@@ -101,12 +120,16 @@ static void add_compat(struct builder *builder, const struct column_group *group
 static void add_table(struct builder *builder, const struct table *table, bool with_compat)
 {
 	int collector = collector_of_table(table);
+	bool ceilings_added = false;
 
 	builder->table = table;
 	builder->collector = collector < 0 ? NULL : collectors[collector]->name;
 	for (size_t i = 0; i < MAX_COLUMN_GROUPS; i++) {
 		add_native(builder, &table->groups[i]);
-		add_ceilings(builder, &table->groups[i]);
+		if (!ceilings_added && has_ceilings(&table->groups[i])) {
+			add_ceilings(builder);
+			ceilings_added = true;
+		}
 		if (with_compat && table->groups[i].with_compat)
 			add_compat(builder, &table->groups[i]);
 	}

@@ -19,10 +19,11 @@ struct family {
 	const char *help;
 	enum metric_type type;
 	const struct table *table;
-	const char *collector;	    /* NULL for the exporter's own */
-	const struct label *labels; /* besides the table's keys and the members' own */
-	bool compat;		    /* one of node_exporter's */
-	bool ceilings;		    /* its series say that the member is at its ceiling */
+	const char *collector;		/* NULL for the exporter's own */
+	const struct label *labels;	/* besides the table's keys and the members' own */
+	bool compat;			/* one of node_exporter's */
+	bool ceilings;			/* its series say that the member is at its ceiling */
+	const struct lean_family *lean; /* its entry among the table's, or NULL */
 	const struct member *members;
 	size_t n_members;
 };

@@ -203,6 +203,8 @@ static void render_row(struct renderer *renderer, struct buffer *out, const void
 			continue;
 		if (family->ceilings && reading.state != READING_AT_CEILING)
 			continue;
+		if (renderer->keeps && !renderer->keeps(row, reading))
+			continue;
 		if (!renderer->series_start.length)
 			build_series_start(renderer, row);
 		begin_series(renderer, out);
@@ -241,17 +243,29 @@ static void render_next_row(struct renderer *renderer, struct buffer *out)
 	renderer->place++;
 }
 
+static bool is_exported(const struct family *family, const struct config *config)
+{
+	const struct table *table = family->table;
+
+	if (table->lean_families && config->fabric_series == SERIES_LEAN && !family->lean)
+		return false;
+	return !table->is_exported || table->is_exported(config);
+}
+
 static bool next_family(struct renderer *renderer)
 {
-	const struct table *table;
+	const struct config *config = snapshot_config(renderer->snapshot);
+	const struct family *family = &renderer->family;
 
 	if (renderer->next_family == renderer->catalog->count)
 		return false;
 	renderer->pattern = &renderer->catalog->families[renderer->next_family++];
 	renderer->family = *renderer->pattern;
-	table = renderer->pattern->table;
-	if (!table->is_exported || table->is_exported(snapshot_config(renderer->snapshot)))
-		renderer->rest = snapshot_view(renderer->snapshot, table);
+	if (is_exported(family, config))
+		renderer->rest = snapshot_view(renderer->snapshot, family->table);
+	renderer->keeps = NULL;
+	if (family->lean && config->fabric_series == SERIES_LEAN)
+		renderer->keeps = family->lean->keeps;
 	renderer->name = NULL;
 	renderer->skipping = false;
 	return true;

@@ -45,6 +45,7 @@ struct renderer {
 	struct view rest; /* of the table */
 	const struct family *pattern;
 	struct family family;
+	bool (*keeps)(const void *row, struct reading reading); /* in lean mode; may be NULL */
 	const char *name; /* in a narrow table, the one that `family` stands for */
 	bool skipping, family_is_open, any_family, started;
 	struct buffer series_start;	      /* the current row's series, up to their own labels */

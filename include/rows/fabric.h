@@ -18,6 +18,19 @@ struct fabric_count_row {
 
 extern const struct table fabric_count_table;
 
+/* How a link corrects bit errors. RS is Reed-Solomon. */
+enum fec_mode {
+	FEC_UNKNOWN,
+	FEC_NONE,
+	FEC_FIRE_CODE,
+	FEC_RS,
+	FEC_RS_LOW_LATENCY,
+	FEC_RS2,
+	FEC_OTHER,
+};
+
+#define FEC_COUNTER_BITS 32
+
 struct fabric_port_row {
 	int32_t port, remote_port;
 	char subnet[SUBNET_NAME_SIZE];
@@ -26,6 +39,9 @@ struct fabric_port_row {
 	struct reading node_guid, remote_node_guid;
 	struct reading info, expected_rate, expected_width;
 	struct link link;
+	struct reading transmit_wait_time; /* in nanoseconds */
+	uint8_t fec_mode;		   /* enum fec_mode */
+	struct reading fec_info, fec_uncorrectable_blocks, fec_counters_missing;
 } PACKED;
 
 extern const struct table fabric_port_table;

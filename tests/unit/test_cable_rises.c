@@ -119,3 +119,17 @@ TEST(clearing_the_counters_forgets_the_spans)
 	count_and_sweep(0);
 	assert_all_rose_by(0);
 }
+
+TEST(counters_that_were_cleared_while_the_server_was_stopped_have_not_risen)
+{
+	host_config.state_directory = scratch_root();
+	site_build();
+	count_and_sweep(500);
+	site_restart();
+	count_and_sweep(500);
+	assert_all_rose_by(500);
+	site_restart();
+	count_and_sweep(499);
+	assert_all_rose_by(0);
+	ck_assert_str_eq(site_faults(), "");
+}

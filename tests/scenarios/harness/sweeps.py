@@ -11,6 +11,15 @@ OFTEN = "--collector.fabric.interval=200ms"
 OBSERVER = "host0010"
 DOWN, INIT, ACTIVE = 1, 2, 4
 LID_ROUTED, PERFORMANCE, DIRECTED = 0x01, 0x04, 0x81
+QUANTUM = 0xD2F0
+
+# Lines for a PhysicalLayer, with which every node offers the standard attributes of RS-FEC.
+STANDARD_FEC = (
+    "* * port-info has_mask2=1 has_info_ext=1",
+    "* * port-info-ext has_fec_mode=1 fec_mode=2",
+    "* * pma-class-info has_rs_fec=1",
+    "* * fec-counters",
+)
 
 
 def cables(topology):
@@ -114,3 +123,11 @@ class Traffic:
         first = len(self.rounds()) + 1
         wait_until(lambda: len(self.rounds()) >= first + count, f"{count} rounds")
         return self.rounds()[first:first + count]
+
+
+def with_model(topology, device_id, kind=r"\w+"):
+    """Give a NodeInfo device id to a fat tree's switches, or to those of one kind, such as leaf."""
+    def model(found):
+        return f"devid={device_id if re.match(kind, found[1]) else 0:#x}\n{found[0]}"
+
+    return re.sub(r'^Switch \d+ "(\w+)"', model, topology, flags=re.M)
