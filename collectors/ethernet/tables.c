@@ -36,7 +36,7 @@ static const struct label ethernet_details[] = {
 
 static const struct label fec_labels[] = {
 	{ LABEL("mode", LABEL_TEXT, ethernet_row, fec_mode), .privacy = PUBLIC,
-	  .help = "The forward error correction in use: off, baser, rs or llrs." },
+	  .help = "The forward error correction in use: none, baser, rs or llrs." },
 	{ 0 },
 };
 

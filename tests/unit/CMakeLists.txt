@@ -7,4 +7,4 @@ target_link_libraries(unit_tests PRIVATE rdma_health PkgConfig::CHECK)
 
 # No test waits, or depends on the machine's speed or its kernel: see support/.
 target_link_options(unit_tests PRIVATE LINKER:--wrap=clock_now LINKER:--wrap=clock_sleep_until
-                    LINKER:--wrap=netlink_ask LINKER:--wrap=poll)
+                    LINKER:--wrap=netlink_ask LINKER:--wrap=ioctl LINKER:--wrap=poll)

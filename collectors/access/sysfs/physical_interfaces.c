@@ -9,6 +9,7 @@
 #include <sys/vfs.h>
 #include <unistd.h>
 
+#include "access/ethtool/statistics.h"
 #include "access/sysfs/interface.h"
 #include "access/sysfs/parse.h"
 #include "text.h"
@@ -273,6 +274,26 @@ static bool find_reachable(struct context *context, struct adapter *adapter,
 	return reaches_all;
 }
 
+static bool has_physical_port(const struct adapter *adapter)
+{
+	for (size_t i = 0; i < adapter->n_ports; i++) {
+		if (is_physical_port(adapter, &adapter->ports[i]))
+			return true;
+	}
+	return false;
+}
+
+/*
+ * If another program holds the network lock, this sleeps until it is free, and no adapter is
+ * blamed. A read of phys_port_name would spin instead.
+ */
+static void wait_for_network_lock(void)
+{
+	char driver[WORD_SIZE];
+
+	ethtool_driver("lo", driver, sizeof(driver));
+}
+
 void physical_interfaces_list(struct context *context, struct output *output)
 {
 	const struct inventory *inventory = inventory_list(context, output);
@@ -285,6 +306,9 @@ void physical_interfaces_list(struct context *context, struct output *output)
 		struct adapter *adapter = inventory->adapters[i];
 
 		adapter_refresh(context, adapter);
+		if (!has_physical_port(adapter))
+			continue;
+		wait_for_network_lock();
 		interfaces.length = 0;
 		if (!find_reachable(context, adapter, &interfaces))
 			elsewhere = adapter->name;
