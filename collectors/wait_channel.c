@@ -30,6 +30,22 @@ bool is_firmware_wait(const char *name)
 	return false;
 }
 
+bool is_network_lock_wait(const char *name)
+{
+	/* The lock's own functions are often left out, and then it is their caller that shows. */
+	static const char *const callers[] = {
+		"dev_ethtool",	      "ethnl_default_doit", "genl_rcv_msg",   "netlink_dump",
+		"netlink_dump_start", "ib_get_eth_speed",   "rxe_query_port",
+	};
+
+	name += strspn(name, "_");
+	for (size_t i = 0; i < ARRAY_SIZE(callers); i++) {
+		if (is_variant_of(name, callers[i]))
+			return true;
+	}
+	return strstr(name, "rtnl_") || text_starts(name, "rtnetlink_");
+}
+
 bool is_rdma_function(const char *name)
 {
 	static const char *const prefixes[] = {

@@ -10,4 +10,7 @@ bool is_rdma_function(const char *name);
 /* Whether it is one of those in which a driver waits for a firmware command. */
 bool is_firmware_wait(const char *name);
 
+/* Whether it is one of those in which our own calls wait for the network lock, rtnl_lock. */
+bool is_network_lock_wait(const char *name);
+
 #endif

@@ -4,10 +4,14 @@
 #include "text.h"
 #include "version.h"
 
-static const char *problem_of(const struct job *job, bool fresh)
+static const char *problem_of(const struct job_list *list, const struct job *job, bool fresh)
 {
 	if (job->status == JOB_HUNG)
 		return "no answer before its timeout";
+	if (job->status == JOB_LOCKED_OUT)
+		return "it waits for the kernel's network lock, which another call holds";
+	if (job->status == JOB_SKIPPED && collector_takes_network_lock(list->collector))
+		return "it was not asked, since an earlier call has not returned";
 	if (job->status == JOB_CRASHED)
 		return "its worker process ended";
 	if (job->status == JOB_FAILED && fresh)
@@ -33,7 +37,7 @@ static void add_job(struct rows *rows, const struct job_list *list, const struct
 	row->answered = fresh;
 	row->hung = job->status == JOB_HUNG;
 	if (!row->success.value)
-		TEXT_COPY(row->problem, problem_of(job, fresh));
+		TEXT_COPY(row->problem, problem_of(list, job, fresh));
 	if (fresh || job->losses)
 		row->duration = reading_of(job->duration / MICROSECOND);
 	if (job->succeeded_at)

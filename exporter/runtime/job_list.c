@@ -7,6 +7,11 @@
 
 #define FIRST_RETRY SECOND
 #define SLOWEST_RETRY MINUTE
+
+/* Each hang of a call that holds the network lock stops the whole host's network administration. */
+#define LOCKING_RETRY_INTERVALS 10
+#define SLOWEST_LOCKING_RETRY (15 * MINUTE)
+
 #define INTERVALS_SERVED 3
 
 void job_list_release(struct job_list *list)
@@ -139,6 +144,16 @@ void job_list_record(struct job_list *list, struct result *result, uint64_t roun
 		set_targets(list, result->targets, reply->n_targets);
 }
 
+static int64_t time_to_retry(const struct job_list *list, const struct job *job)
+{
+	int64_t interval = earliest(list->settings.interval, SLOWEST_LOCKING_RETRY);
+
+	if (job->status == JOB_HUNG && collector_takes_network_lock(list->collector))
+		return back_off(job->losses, LOCKING_RETRY_INTERVALS * interval,
+				SLOWEST_LOCKING_RETRY);
+	return back_off(job->losses, FIRST_RETRY, SLOWEST_RETRY);
+}
+
 void job_list_record_loss(struct job_list *list, const struct step *step, enum job_status status,
 			  int64_t duration, int64_t now)
 {
@@ -150,11 +165,16 @@ void job_list_record_loss(struct job_list *list, const struct step *step, enum j
 	job->status = status;
 	job->duration = duration;
 	job->losses++;
-	job->retry_at = now + back_off(job->losses, FIRST_RETRY, SLOWEST_RETRY);
+	job->retry_at = now + time_to_retry(list, job);
 	if (status == JOB_HUNG)
 		TEXT_FORMAT(what,
 			    "no answer in %.1f s; the driver or firmware may be hung (see dmesg). "
 			    "It will be tried again once the call returns",
+			    (double)duration / SECOND);
+	else if (status == JOB_LOCKED_OUT)
+		TEXT_FORMAT(what,
+			    "no answer in %.1f s; it waits for the kernel's network lock, which "
+			    "another call holds. It will be tried again once that returns",
 			    (double)duration / SECOND);
 	else
 		TEXT_COPY(what, "its worker process ended; another takes over");

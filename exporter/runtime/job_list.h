@@ -4,15 +4,22 @@
 
 #include "cli/options.h"
 #include "runtime/message.h"
+#include "text.h"
 
 enum job_status {
 	JOB_NEW,
 	JOB_OK,
 	JOB_FAILED, /* it replied, and reported a failure */
 	JOB_HUNG,
+	JOB_LOCKED_OUT, /* like hung, but it only waited for the kernel's network lock */
 	JOB_CRASHED,
 	JOB_SKIPPED, /* a round went by without it */
 };
+
+static inline bool job_timed_out(enum job_status status)
+{
+	return status == JOB_HUNG || status == JOB_LOCKED_OUT;
+}
 
 struct job {
 	struct target target;
@@ -40,6 +47,11 @@ struct job_list {
 	int64_t due_at;						   /* for a timer collector */
 	char unavailable[FIELD_SIZE(struct outcome, unavailable)]; /* as last logged */
 };
+
+static inline bool collector_takes_network_lock(const struct collector *collector)
+{
+	return text_equal(collector->worker, ETHTOOL_WORKER);
+}
 
 void job_list_release(struct job_list *list);
 

@@ -14,8 +14,10 @@
 #include "runtime/usage.h"
 #include "runtime/worker.h"
 #include "text.h"
+#include "wait_channel.h"
 
 #define RECEIVE_SIZE 65536
+#define LONGEST_WAIT_CHANNEL 512
 #define LONGEST_UNREAD (LONGEST_GAP / 2)
 
 struct process {
@@ -42,6 +44,7 @@ struct pool {
 	int64_t last_tick, next_tick;
 	int usage_fd;
 	bool cannot_start;
+	char remark[FIELD_SIZE(struct outcome, message)]; /* as last logged */
 };
 
 static int start_process(struct process *process, char *const *arguments)
@@ -129,9 +132,27 @@ static void kill_process(void *data, size_t worker)
 		kill(process->child.pid, SIGKILL);
 }
 
+/* Unlike most files of a stuck process, wchan takes no lock that the process may hold. */
+static enum wait wait_of(void *data, size_t worker)
+{
+	char path[64];
+	struct buffer channel = { 0 };
+	enum wait wait = WAIT_OTHER;
+
+	TEXT_FORMAT(path, "/proc/%d/wchan", ((struct pool *)data)->processes[worker].child.pid);
+	buffer_read_file(&channel, path, LONGEST_WAIT_CHANNEL);
+	if (!channel.length || text_equal(buffer_string(&channel), "0"))
+		wait = WAIT_UNKNOWN;
+	else if (is_network_lock_wait(buffer_string(&channel)))
+		wait = WAIT_NETWORK_LOCK;
+	buffer_free(&channel);
+	return wait;
+}
+
 struct pool *pool_new(const struct options *options)
 {
-	static const struct scheduler_ops ops = { start, send_request, dismiss, kill_process };
+	static const struct scheduler_ops ops = { start, send_request, dismiss, kill_process,
+						  wait_of };
 	struct pool *pool = xcalloc(1, sizeof(*pool));
 	unsigned int seed = (unsigned int)clock_wall() ^ (unsigned int)getpid();
 
@@ -144,6 +165,19 @@ struct pool *pool_new(const struct options *options)
 struct scheduler *pool_scheduler(const struct pool *pool)
 {
 	return pool->scheduler;
+}
+
+/* A listing that went well may remark on the host. Each collector's would say the same. */
+static void log_remark(struct pool *pool, const struct reply *reply)
+{
+	const struct outcome *outcome = &reply->outcome;
+
+	if (reply->step.kind != STEP_LIST || outcome->failed || outcome->unavailable[0])
+		return;
+	if (!outcome->message[0] || text_equal(outcome->message, pool->remark))
+		return;
+	TEXT_COPY(pool->remark, outcome->message);
+	log_say(LOG_WARN, "%s", pool->remark);
 }
 
 /* Moves bytes into the arriving reply, and delivers it when it is whole. */
@@ -164,6 +198,7 @@ static int take_reply(struct pool *pool, struct process *process, const char *by
 	if (!process->in_round)
 		process->usage = result->reply.usage;
 	process->arriving = NULL;
+	log_remark(pool, &result->reply);
 	scheduler_reply(pool->scheduler, process - pool->processes, result,
 			latest(earliest(result->reply.finished_at, clock_now()), 1));
 	return (int)length;

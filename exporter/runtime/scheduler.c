@@ -2,7 +2,6 @@
 
 #include <stdlib.h>
 
-#include "log.h"
 #include "text.h"
 
 /* A scrape job is slow after this, plus twice what it took last time. */
@@ -45,6 +44,7 @@ struct worker {
 struct group {
 	uint32_t collectors;
 	bool on_timer;
+	bool takes_lock;       /* its calls hold the kernel's network lock */
 	struct worker *worker; /* idle or busy, or NULL */
 	uint64_t round;	       /* the current or latest one */
 	uint64_t finished;     /* the last round that has no job left to start */
@@ -70,7 +70,6 @@ struct scheduler {
 	size_t n_groups;
 	struct worker workers[MAX_WORKERS];
 	struct buffer request;
-	char remark[FIELD_SIZE(struct outcome, message)]; /* as last logged */
 };
 
 #define FOR_EACH_COLLECTOR(index, set)                                                             \
@@ -96,6 +95,7 @@ static void join_group(struct scheduler *s, size_t collector)
 		s->n_groups++;
 	group->collectors |= collector_bit(collector);
 	group->on_timer = collectors[collector]->interval;
+	group->takes_lock = collector_takes_network_lock(collectors[collector]);
 }
 
 struct scheduler *scheduler_new(const struct options *options, const struct scheduler_ops *ops,
@@ -160,12 +160,13 @@ static const struct job *job_on_device(struct scheduler *s, size_t collector,
 	return job_list_job(&s->job_lists[collector], &step);
 }
 
+/* A call that holds the network lock can hang while the device answers everything else. */
 static bool device_is_hung(struct scheduler *s, const struct target *target)
 {
 	FOR_EACH_COLLECTOR(i, s->with_losses) {
 		const struct job *job = job_on_device(s, i, target);
 
-		if (job && job->status == JOB_HUNG)
+		if (job && job->status == JOB_HUNG && !collector_takes_network_lock(collectors[i]))
 			return true;
 	}
 	return false;
@@ -214,7 +215,8 @@ static void begin_step(struct scheduler *s, struct worker *worker, const struct 
 	worker->step = *step;
 	worker->round = worker->group->round;
 	worker->since = now;
-	worker->on_probation = (job && job->status == JOB_HUNG) || device_is_hung(s, &step->target);
+	worker->on_probation =
+		(job && job_timed_out(job->status)) || device_is_hung(s, &step->target);
 	if (job && step->kind != STEP_START)
 		job->round = worker->round;
 	set_deadlines(s, worker, job, now);
@@ -231,6 +233,9 @@ static void add_skip(struct scheduler *s, const struct target *target, uint32_t 
 /*
  * Makes the request skip whatever a worker is stuck on; a collector whose listing is stuck is taken
  * out of `set`. With MANY_STUCK or more, returns the round of the oldest of them, and otherwise 0.
+ *
+ * A worker that may hold the network lock stops its whole group, whose next call would only wait
+ * behind it, and stops no other group.
  */
 static uint64_t skip_stuck(struct scheduler *s, uint32_t *set)
 {
@@ -246,7 +251,9 @@ static uint64_t skip_stuck(struct scheduler *s, uint32_t *set)
 		if (worker->round < oldest)
 			oldest = worker->round;
 		device.port = ALL_PORTS;
-		if (worker->step.kind == STEP_LIST)
+		if (worker->group->takes_lock)
+			*set &= ~worker->group->collectors;
+		else if (worker->step.kind == STEP_LIST)
 			*set &= ~collector_bit(worker->step.collector);
 		else if (!device.device[0])
 			add_skip(s, &worker->step.target, collector_bit(worker->step.collector));
@@ -254,6 +261,18 @@ static uint64_t skip_stuck(struct scheduler *s, uint32_t *set)
 			add_skip(s, &device, UINT32_MAX);
 	}
 	return count >= MANY_STUCK ? oldest : 0;
+}
+
+/* Whether a call to the device might hang, by what the other groups have seen of it. */
+static bool device_is_suspect(struct scheduler *s, const struct target *target, int64_t now)
+{
+	for (struct worker *worker = s->workers; worker < s->workers + MAX_WORKERS; worker++) {
+		if (worker->state == WORKER_BUSY && worker->step.kind == STEP_JOB &&
+		    !target_compare(&worker->step.target, target) &&
+		    now >= worker->since + PATIENCE)
+			return true;
+	}
+	return device_is_hung(s, target);
 }
 
 /* Fills s->request. Returns the collectors that it asks for, which may be none. */
@@ -273,6 +292,7 @@ static uint32_t build_request(struct scheduler *s, const struct group *group, in
 			request.collectors &= ~collector_bit(i);
 		for (const struct job *job = list->jobs; job != list->jobs + list->n_jobs; job++) {
 			if (job->round == group->round || now < job->retry_at ||
+			    (group->takes_lock && device_is_suspect(s, &job->target, now)) ||
 			    (proven_since && !device_has_answered(s, &job->target, proven_since)))
 				add_skip(s, &job->target, collector_bit(i));
 		}
@@ -337,7 +357,7 @@ static bool is_busy(const struct group *group)
 /* Each interval is up to a tenth longer or shorter, so that a fleet falls out of step. */
 static uint32_t take_due(struct scheduler *s, const struct group *group, int64_t now)
 {
-	int64_t thousandths;
+	int64_t period, thousandths;
 	uint32_t due = 0;
 
 	FOR_EACH_COLLECTOR(i, group->collectors) {
@@ -347,13 +367,52 @@ static uint32_t take_due(struct scheduler *s, const struct group *group, int64_t
 			continue;
 		due |= collector_bit(i);
 		thousandths = 900 + rand_r(&s->seed) % 201;
-		list->due_at = now + list->settings.interval / 1000 * thousandths;
+		period = list->settings.interval /
+			 collector_slices(list->collector, list->settings.interval);
+		list->due_at = now + period / 1000 * thousandths;
 	}
 	return due;
 }
 
+/*
+ * A single run takes the network lock only after the scrape collectors have shown which devices
+ * answer. Their own reads then cannot get stuck behind it, either.
+ */
+static bool must_go_later(const struct scheduler *s, const struct group *group)
+{
+	if (!s->once || !group->takes_lock)
+		return false;
+	for (const struct group *other = s->groups; other < s->groups + s->n_groups; other++) {
+		if (!other->on_timer && is_busy(other))
+			return true;
+	}
+	return false;
+}
+
+static void let_leave(struct worker *worker, int64_t now)
+{
+	worker->state = WORKER_LEAVING;
+	worker->kill_at = now + LEAVING_TIME;
+}
+
+/* A host with no Ethernet port should not pay for the memory of a process that has no work. */
+static void dismiss_if_unneeded(struct scheduler *s, struct group *group, int64_t now)
+{
+	if (!group->takes_lock || !group->worker)
+		return;
+	FOR_EACH_COLLECTOR(i, group->collectors) {
+		if (s->job_lists[i].n_jobs)
+			return;
+	}
+	let_leave(group->worker, now);
+	s->ops->dismiss(s->data, group->worker - s->workers);
+	group->worker = NULL;
+}
+
 static void advance_group(struct scheduler *s, struct group *group, int64_t now)
 {
+	if (must_go_later(s, group))
+		return;
 	while (!is_busy(group)) {
 		if (group->to_request) {
 			send_request(s, group, now);
@@ -363,6 +422,7 @@ static void advance_group(struct scheduler *s, struct group *group, int64_t now)
 			FOR_EACH_COLLECTOR(i, group->in_round)
 				job_list_end_round(&s->job_lists[i], group->round);
 			group->finished = group->round;
+			dismiss_if_unneeded(s, group, now);
 		}
 		group->to_request = group->next_round | take_due(s, group, now);
 		if (!group->to_request)
@@ -398,7 +458,7 @@ static void kill_worker(struct scheduler *s, struct worker *worker, enum job_sta
 
 	if (working && worker->step.kind == STEP_START)
 		fail_listings(s, worker->group, status, now - worker->since, now);
-	else if (working && (status == JOB_HUNG || !worker->was_idle))
+	else if (working && (job_timed_out(status) || !worker->was_idle))
 		job_list_record_loss(&s->job_lists[worker->step.collector], &worker->step, status,
 				     now - worker->since, now);
 	else if (working || worker->state == WORKER_IDLE)
@@ -408,10 +468,31 @@ static void kill_worker(struct scheduler *s, struct worker *worker, enum job_sta
 	leave_group(worker);
 
 	/* Only a worker that hung keeps its step, and so counts as stuck until it is reaped. */
-	if (!working || status != JOB_HUNG)
+	if (!working || !job_timed_out(status))
 		worker->step.kind = STEP_DONE;
 	worker->state = WORKER_KILLED;
 	s->ops->kill(s->data, worker - s->workers);
+}
+
+/* Whether a late worker only waits for the network lock, so that its device is not to blame. */
+static bool is_behind_lock(struct scheduler *s, const struct worker *late, int64_t now)
+{
+	enum wait wait = s->ops->wait_of(s->data, late - s->workers);
+
+	if (wait != WAIT_UNKNOWN)
+		return wait == WAIT_NETWORK_LOCK;
+	if (late->group->takes_lock)
+		return true;
+
+	/* With no word from the kernel, a locking call that is stuck elsewhere explains it. */
+	for (struct worker *other = s->workers; other < s->workers + MAX_WORKERS; other++) {
+		bool is_slow = other->state == WORKER_BUSY && now >= other->since + PATIENCE;
+
+		if ((is_slow || is_stuck(other)) && other->group->takes_lock &&
+		    !text_equal(other->step.target.device, late->step.target.device))
+			return true;
+	}
+	return false;
 }
 
 /* Returns when the worker next needs looking at. */
@@ -425,7 +506,10 @@ static int64_t check_worker(struct scheduler *s, struct worker *worker, int64_t 
 	if (s->once && worker->state == WORKER_BUSY && device_is_hung(s, &worker->step.target))
 		worker->kill_at = earliest(worker->kill_at, worker->since + SLOW_AFTER);
 	if (now >= worker->kill_at) {
-		kill_worker(s, worker, JOB_HUNG, now);
+		bool excused = worker->state != WORKER_LEAVING && worker->step.kind != STEP_START &&
+			       is_behind_lock(s, worker, now);
+
+		kill_worker(s, worker, excused ? JOB_LOCKED_OUT : JOB_HUNG, now);
 		return now;
 	}
 	if (worker->state == WORKER_BUSY && now >= worker->slow_at) {
@@ -499,26 +583,12 @@ static void take_back(struct worker *worker, int64_t now)
 {
 	struct group *group = worker->group;
 
-	worker->state = WORKER_LEAVING;
-	worker->kill_at = now + LEAVING_TIME;
+	let_leave(worker, now);
 	group->to_request |= group->in_round & collectors_from(worker->step.collector);
 	if (group->finished == group->round)
 		group->reopened = true;
 	if (group->finished >= worker->round)
 		group->finished = worker->round - 1;
-}
-
-/* A listing that went well may remark on the host. Each collector's would say the same. */
-static void log_remark(struct scheduler *s, const struct reply *reply)
-{
-	const struct outcome *outcome = &reply->outcome;
-
-	if (reply->step.kind != STEP_LIST || outcome->failed || outcome->unavailable[0])
-		return;
-	if (!outcome->message[0] || text_equal(outcome->message, s->remark))
-		return;
-	TEXT_COPY(s->remark, outcome->message);
-	log_say(LOG_WARN, "%s", s->remark);
 }
 
 void scheduler_reply(struct scheduler *s, size_t number, struct result *result, int64_t now)
@@ -536,7 +606,6 @@ void scheduler_reply(struct scheduler *s, size_t number, struct result *result, 
 		kill_worker(s, worker, JOB_CRASHED, now);
 		return;
 	}
-	log_remark(s, &result->reply);
 	if (worker->step.kind == STEP_START)
 		result_drop(result);
 	else

@@ -20,12 +20,20 @@
 /* How long a worker has to leave by itself. */
 #define LEAVING_TIME (200 * MILLISECOND)
 
+/* What a worker that is late is waiting for. */
+enum wait {
+	WAIT_UNKNOWN, /* it is running, or the kernel does not say */
+	WAIT_NETWORK_LOCK,
+	WAIT_OTHER,
+};
+
 /* Workers are numbered below MAX_WORKERS. None of these may call back into the scheduler. */
 struct scheduler_ops {
 	int (*start)(void *data, size_t worker); /* 0 or a negative errno */
 	void (*send)(void *data, size_t worker, const struct buffer *request);
 	void (*dismiss)(void *data, size_t worker); /* it finishes its step, replies and exits */
 	void (*kill)(void *data, size_t worker);
+	enum wait (*wait_of)(void *data, size_t worker);
 };
 
 struct scheduler;

@@ -82,12 +82,21 @@ static struct step next_step(struct process *process)
 	return listing_from(process, step.collector + 1);
 }
 
+static enum behaviour behaviour_in(const struct step *step)
+{
+	const struct fake_device *device = device_of(step);
+
+	if (!device ||
+	    (device->only_in && !text_equal(device->only_in, collectors[step->collector]->name)))
+		return WORKS;
+	return device->behaviour;
+}
+
 static bool is_blocked(const struct process *process)
 {
-	const struct fake_device *device = device_of(&process->step);
+	enum behaviour behaviour = behaviour_in(&process->step);
 
-	return device &&
-	       (device->behaviour == BLOCKS || (device->behaviour == SLEEPS && !process->killed));
+	return behaviour == BLOCKS || (behaviour == SLEEPS && !process->killed);
 }
 
 static void begin(struct process *process, struct step step)
@@ -107,6 +116,7 @@ static void begin(struct process *process, struct step step)
 	process->since = world.now;
 	if (device) {
 		device->jobs++;
+		device->locking_jobs += collector_takes_network_lock(collectors[step.collector]);
 		device->last_job_at = world.now;
 	}
 }
@@ -149,6 +159,14 @@ static void kill_process(void *data, size_t worker)
 	ck_assert(data == &world && processes[worker].exists);
 	world.kills += !processes[worker].killed;
 	processes[worker].killed = true;
+}
+
+static enum wait wait_of(void *data, size_t worker)
+{
+	const struct fake_device *device = device_of(&processes[worker].step);
+
+	ck_assert(data == &world && processes[worker].exists && device);
+	return device->wait;
 }
 
 void world_kill(size_t worker)
@@ -209,8 +227,7 @@ static int64_t next_event_of(const struct process *process)
 
 static void act(struct process *process)
 {
-	const struct fake_device *device = device_of(&process->step);
-	enum behaviour behaviour = device ? device->behaviour : WORKS;
+	enum behaviour behaviour = behaviour_in(&process->step);
 
 	process->killed |= behaviour == CRASHES;
 	if (process->killed || process->step.kind == STEP_DONE)
@@ -240,7 +257,8 @@ static void turn(int64_t limit)
 
 void world_start(size_t n_devices, unsigned int seed, char *const *flags)
 {
-	static const struct scheduler_ops ops = { start, send_request, dismiss, kill_process };
+	static const struct scheduler_ops ops = { start, send_request, dismiss, kill_process,
+						  wait_of };
 	static char *arguments[16] = { "--collector.disable-defaults" };
 	LOCAL_BUFFER(error);
 
@@ -288,7 +306,8 @@ int64_t scrape_wait(uint64_t first_round, int64_t patience)
 	return world.now - started;
 }
 
-const char *scrape_results(uint64_t first_round, const char *collector)
+static const char *describe_jobs(uint64_t first_round, const char *collector,
+				 char (*describe)(const struct job_row *job))
 {
 	const struct job_list *list =
 		scheduler_job_list(world.scheduler, collector_find(collector));
@@ -306,9 +325,29 @@ const char *scrape_results(uint64_t first_round, const char *collector)
 		const struct job_row *job = &BUFFER_ITEMS(jobs, struct job_row)[i];
 
 		if (job->device[0])
-			results[count++] = reading_is(job->success, 1) ? '+' : '-';
+			results[count++] = describe(job);
 	}
 	results[count] = '\0';
 	rows_free(&rows);
 	return results;
+}
+
+static char describe_success(const struct job_row *job)
+{
+	return reading_is(job->success, 1) ? '+' : '-';
+}
+
+const char *scrape_results(uint64_t first_round, const char *collector)
+{
+	return describe_jobs(first_round, collector, describe_success);
+}
+
+static char describe_hang(const struct job_row *job)
+{
+	return job->hung ? '!' : '.';
+}
+
+const char *hung_jobs(const char *collector)
+{
+	return describe_jobs(0, collector, describe_hang);
 }

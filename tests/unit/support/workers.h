@@ -22,8 +22,10 @@ enum behaviour {
 /* What happens in a job on one device, which is named "hca" and its index. */
 struct fake_device {
 	enum behaviour behaviour;
-	int64_t takes; /* on top of a millisecond */
-	unsigned int jobs;
+	const char *only_in; /* if set, it behaves so in this collector, and works in the others */
+	enum wait wait;	     /* what the kernel says of a worker that is late in it */
+	int64_t takes;	     /* on top of a millisecond */
+	unsigned int jobs, locking_jobs; /* all, and those that took the network lock */
 	int64_t last_job_at;
 };
 
@@ -58,5 +60,8 @@ int64_t scrape_wait(uint64_t first_round, int64_t patience);
 
 /* For each listed device: '+' if the scrape has its result and a success, and otherwise '-'. */
 const char *scrape_results(uint64_t first_round, const char *collector);
+
+/* The same, with '!' for a device that the checks would call hung, and '.' for any other. */
+const char *hung_jobs(const char *collector);
 
 #endif
