@@ -15,7 +15,7 @@ ADDRESS = "192.0.2.1"
 PATIENT = [
     *(f"--collector.{name}.timeout=25s" for name in ("port", "netdev", "resource")),
     *(f"--collector.{name}.timeout=5m" for name in ("task", "connection", "sm")),
-    *(f"--collector.{name}.timeout=5m" for name in ("address", "adapter")),
+    *(f"--collector.{name}.timeout=5m" for name in ("address", "adapter", "ethernet")),
 ]
 
 
