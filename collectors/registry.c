@@ -13,7 +13,8 @@
 	X(connection)                                                                              \
 	X(peer)                                                                                    \
 	X(sm)                                                                                      \
-	X(fabric)
+	X(fabric)                                                                                  \
+	X(physical)
 
 #define DECLARE(name) extern const struct collector name##_collector;
 #define ADDRESS(name) &name##_collector,

@@ -179,6 +179,11 @@ static void set_defaults(struct options *options)
 
 static bool needs_fabric(const struct options *options)
 {
+	const struct collector_options *physical = &options->collectors[collector_find("physical")];
+
+	/* Findings about the physical layer take the names of nodes and cables from the fabric. */
+	if (physical->named && physical->enabled)
+		return true;
 	return options->config.hosts || options->config.plan_flags.length ||
 	       options->command == COMMAND_TOPOLOGY;
 }

@@ -81,6 +81,8 @@ static void check_reply(enum mad_class class, struct input mad)
 		check_records(&answer);
 	else if (class == MAD_PERFORMANCE)
 		check_counters(answer.data);
+	else if (class == MAD_VENDOR)
+		assert(answer.length >= VENDOR_ANSWER_SIZE);
 	else
 		check_management(answer.data);
 }

@@ -55,6 +55,7 @@ static const struct {
 	{ "task", true, 30 * SECOND },
 	{ "sm", true, MINUTE },
 	{ "fabric", false, 30 * SECOND },
+	{ "physical", false, 10 * MINUTE },
 };
 
 TEST_EACH(collectors_have_their_documented_defaults, defaults)
@@ -94,6 +95,16 @@ TEST(collectors_are_chosen_whatever_the_order_of_the_flags)
 	ck_assert(!settings_of("sm")->enabled && settings_of("port")->enabled);
 	ck_assert_int_eq(settings_of("sm")->interval, 5 * SECOND);
 	ck_assert_int_eq(settings_of("sm")->timeout, 2 * SECOND);
+}
+
+TEST(the_physical_collector_turns_on_the_fabric_unless_told_not_to)
+{
+	must_parse("--collector.physical");
+	ck_assert(settings_of("fabric")->enabled);
+	must_parse("--collector.physical --no-collector.fabric");
+	ck_assert(!settings_of("fabric")->enabled);
+	must_parse("--no-collector.physical");
+	ck_assert(!settings_of("fabric")->enabled);
 }
 
 TEST(the_fabric_collector_makes_walk_the_default_method)

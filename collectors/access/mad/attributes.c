@@ -50,6 +50,7 @@ struct node_info node_info_decode(const uint8_t *attribute)
 		.last_port = field(attribute, IB_NODE_NPORTS_F),
 		.type = field(attribute, IB_NODE_TYPE_F),
 		.device_id = field(attribute, IB_NODE_DEVID_F),
+		.vendor_id = field(attribute, IB_NODE_VENDORID_F),
 	};
 }
 

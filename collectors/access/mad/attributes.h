@@ -11,6 +11,7 @@ struct node_info {
 	uint8_t last_port;
 	uint8_t type; /* IB_NODE_* */
 	uint16_t device_id;
+	uint32_t vendor_id;
 };
 
 struct node_info node_info_decode(const uint8_t *attribute);

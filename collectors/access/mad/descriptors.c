@@ -59,9 +59,20 @@ int mad_open(struct mad_engine *engine, const struct target *port, uint64_t m_ke
 	if (engine->fd < 0)
 		return engine->fd;
 	engine->open = true;
-	for (size_t i = 0; i < N_MAD_CLASSES; i++)
-		register_class(engine, i);
+	for (size_t i = 0; i < N_MAD_CLASSES; i++) {
+		if (i == MAD_VENDOR)
+			engine->agents[i] = -EPERM;
+		else
+			register_class(engine, i);
+	}
 	return 0;
+}
+
+int mad_allow_vendor(struct mad_engine *engine)
+{
+	if (!mad_can_send(engine, MAD_VENDOR))
+		register_class(engine, MAD_VENDOR);
+	return mad_can_send(engine, MAD_VENDOR) ? 0 : engine->agents[MAD_VENDOR];
 }
 
 int mad_open_plane(struct mad_engine *engine, const struct target *plane)

@@ -29,6 +29,8 @@ void mad_queue(struct mad_engine *engine, const struct mad_request *request)
 	struct mad_request *queued = buffer_push(&queue->requests, sizeof(*request));
 
 	*queued = *request;
+	if (request->class == MAD_VENDOR)
+		queued->attribute = vendor_attribute(request->question);
 	if (!queued->tries)
 		queued->tries = mad_classes[request->class].tries;
 }

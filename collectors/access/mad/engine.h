@@ -8,6 +8,7 @@
 #include <errno.h>
 #include <infiniband/mad.h>
 
+#include "access/mad/vendor.h"
 #include "collector.h"
 
 /* A directed route: the port to leave by at each hop, from ports[1] on. */
@@ -40,7 +41,8 @@ enum mad_class {
 	MAD_DIRECTED, /* subnet management, along `route` */
 	MAD_SUBNET,   /* subnet management, to `lid` */
 	MAD_PERFORMANCE,
-	MAD_TABLE, /* to the subnet administrator: a whole table, or its ClassPortInfo */
+	MAD_TABLE,  /* to the subnet administrator: a whole table, or its ClassPortInfo */
+	MAD_VENDOR, /* one of the questions of vendor.h, to `lid` */
 	N_MAD_CLASSES,
 };
 
@@ -48,7 +50,8 @@ struct mad_request {
 	enum mad_class class;
 	uint16_t attribute;
 	uint16_t lid;
-	uint8_t port; /* the one that is asked about */
+	uint8_t port;	  /* the one that is asked about; or a vendor question's sensor or fan */
+	uint8_t question; /* enum vendor_question, which decides the attribute */
 	uint8_t service_level;
 	uint8_t tries; /* 0 for the usual number */
 	struct route route;
@@ -116,6 +119,9 @@ int mad_open(struct mad_engine *engine, const struct target *port, uint64_t m_ke
  * Directed routes then start there, whatever their first port. Returns 0 or a negative errno.
  */
 int mad_open_plane(struct mad_engine *engine, const struct target *plane);
+
+/* Lets an open engine send vendor packets, until it is closed. Returns 0 or a negative errno. */
+int mad_allow_vendor(struct mad_engine *engine);
 
 /*
  * An open port pins ib_umad and would make a driver restart fail, so this closes it between jobs,

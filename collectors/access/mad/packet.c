@@ -21,6 +21,8 @@ const struct mad_class_traits mad_classes[N_MAD_CLASSES] = {
 	[MAD_SUBNET] = { IB_SMI_CLASS, 1, 0, IB_SMP_DATA_OFFS, LEAST_SMP_LENGTH, 200, 3 },
 	[MAD_PERFORMANCE] = { IB_PERFORMANCE_CLASS, 1, 0, IB_PC_DATA_OFFS, IB_MAD_SIZE, 200, 3 },
 	[MAD_TABLE] = { IB_SA_CLASS, 2, 1, IB_SA_DATA_OFFS, IB_SA_DATA_OFFS, 500, 2 },
+	/* Firmware may read a module over a slow bus before it answers. */
+	[MAD_VENDOR] = { VENDOR_CLASS, 1, 0, 0, IB_MAD_SIZE, 1000, 2 },
 };
 
 /* Callers know the parent's port, but a planarized adapter's packets leave by a plane's. */
@@ -78,6 +80,8 @@ void packet_encode(const struct mad_engine *engine, const struct mad_flight *fli
 	if (request->class == MAD_PERFORMANCE && request->attribute != CLASS_PORT_INFO)
 		mad_set_field(umad_get_mad(packet), IB_PC_DATA_OFFS, IB_PC_PORT_SELECT_F,
 			      request->port);
+	if (request->class == MAD_VENDOR)
+		vendor_encode(request->question, request->port, umad_get_mad(packet));
 }
 
 void packet_add_administrator_gid(void *packet, uint64_t subnet_prefix)
@@ -139,9 +143,14 @@ struct mad_answer mad_decode_answer(const struct mad_request *request, const uin
 	if (status || length < mad_classes[request->class].least_length)
 		return answer;
 
+	if (request->class == MAD_VENDOR)
+		answer.data = vendor_answer(request->question, request->port, mad);
+	else
+		answer.data = mad + mad_classes[request->class].data_offset;
+	if (!answer.data)
+		return answer;
 	answer.error = 0;
-	answer.data = mad + mad_classes[request->class].data_offset;
-	answer.length = length - mad_classes[request->class].data_offset;
+	answer.length = mad + length - answer.data;
 	if (request->class == MAD_TABLE)
 		answer.record_size =
 			(size_t)mad_get_field(fields, 0, IB_SA_ATTROFFS_F) * ATTRIBUTE_OFFSET_UNIT;

@@ -125,6 +125,21 @@ int umad_set_pkey(void *umad, int index)
 	return 0;
 }
 
+/*
+ * In mstflint's tables the bits that make a Get write are PPCNT's `clr`, in byte 4, and MTMP's
+ * `mtr` and `mte`, in byte 8. Attribute 0x50 is the configuration space.
+ */
+static void check_vendor_manners(const struct packet *packet)
+{
+	static const uint8_t zeros[MAD_SIZE];
+	const uint8_t *contents = packet->mad + AT_REGISTER;
+
+	ck_assert(packet->attribute == GENERAL_INFO || packet->attribute == ACCESS_REGISTER);
+	ck_assert_mem_eq(packet->mad + AT_M_KEY, zeros, AT_REGISTER - AT_M_KEY);
+	ck_assert_int_eq(contents[4] & 0x80, 0);
+	ck_assert_mem_eq(contents + 8, zeros, MAD_SIZE - AT_REGISTER - 8);
+}
+
 static void check_manners(const struct packet *packet, int agent)
 {
 	static const uint8_t zeros[MAD_SIZE];
@@ -138,7 +153,9 @@ static void check_manners(const struct packet *packet, int agent)
 		ck_assert(packet->qp == !smp && (smp || packet->qkey == 0x80010000));
 
 	/* No key, and no selection of counters to reset. */
-	if (!smp) {
+	if (packet->class == CLASS_VENDOR) {
+		check_vendor_manners(packet);
+	} else if (!smp) {
 		ck_assert_mem_eq(packet->mad + AT_M_KEY, zeros, AT_RECORD_SIZE - AT_M_KEY);
 		ck_assert_mem_eq(packet->mad + AT_DATA + 2, zeros, MAD_SIZE - AT_DATA - 2);
 	}
