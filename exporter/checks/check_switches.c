@@ -108,9 +108,9 @@ static void report_dead_switch(struct inspection *inspection, const struct graph
 {
 	struct finding_row *finding = node_finding(inspection, SEVERITY_CRITICAL, node);
 
+	summarize(finding, node, outage);
 	if (!inspection->wants_words)
 		return;
-	summarize(finding, node, outage);
 	if (node->row)
 		finding_cite(finding, "GUID %s, missing since %s", node_subject(node).text,
 			     time_in_words(node->row->unseen_since).text);

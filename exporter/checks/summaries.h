@@ -4,7 +4,7 @@
 
 #include "fabric/graph.h"
 
-extern const struct table uplink_table;
+extern const struct table uplink_table, outage_table;
 
 void summaries_add(struct rows *rows, const struct graph *graph);
 

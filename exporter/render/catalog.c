@@ -154,7 +154,7 @@ void catalog_of_tables(struct catalog *catalog, const struct table *const *table
 
 void catalog_init(struct catalog *catalog, bool with_compat)
 {
-	const struct table *tables[MAX_SAVED_TABLES + 3] = { 0 };
+	const struct table *tables[MAX_SAVED_TABLES + 4] = { 0 };
 	size_t count = 0;
 
 	/* The uplinks and findings come after the collectors' series, and before the exporter's
@@ -162,6 +162,7 @@ void catalog_init(struct catalog *catalog, bool with_compat)
 	for (const struct table *const *next = saved_tables(); *next; next++) {
 		if (*next == &job_table) {
 			tables[count++] = &uplink_table;
+			tables[count++] = &outage_table;
 			tables[count++] = &finding_table;
 		}
 		tables[count++] = *next;
