@@ -83,7 +83,7 @@ list(FILTER exporter_sources EXCLUDE REGEX "/exporter/main\\.c$")
 add_library(rdma_health STATIC ${exporter_sources})
 target_include_directories(rdma_health PUBLIC exporter ${PROJECT_BINARY_DIR}/generated)
 target_link_libraries(rdma_health PUBLIC rdma_collectors PkgConfig::WEB PkgConfig::JSON
-                      ${CSV_LIBRARY})
+                      ${CSV_LIBRARY} m)
 
 # ISA-L compresses three times as fast as zlib. The sanitizers cannot see into its assembly.
 pkg_check_modules(ISAL IMPORTED_TARGET libisal)

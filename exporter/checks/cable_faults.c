@@ -2,7 +2,10 @@
 
 #include <inttypes.h>
 
+#include "checks/bit_errors.h"
+#include "checks/module_words.h"
 #include "checks/thresholds.h"
+#include "fabric/physical_rows.h"
 
 static bool leads_astray(const struct graph_port *port)
 {
@@ -36,7 +39,18 @@ static bool has_rising_errors(const struct graph *graph, const struct cable *cab
 		    port_error_is_rising(graph, cable->ends[1], counter))
 			return true;
 	}
-	return false;
+	return port_symbol_excess(graph, cable->ends[0]).rise.amount ||
+	       port_symbol_excess(graph, cable->ends[1]).rise.amount;
+}
+
+static bool has_module_alarm(const struct graph *graph, const struct graph_port *port)
+{
+	const struct fabric_module_row *row = port_module_row(graph, port);
+
+	if (!row)
+		return false;
+	return module_is_too_hot(&row->module) ||
+	       (row->link_is_up && module_has_light_alarm(&row->module));
 }
 
 static bool is_flapping(const struct graph *graph, const struct cable *cable)
@@ -66,6 +80,8 @@ enum cable_fault cable_fault(const struct graph *graph, const struct cable *cabl
 		return FAULT_ERRORS;
 	if (cable->due_rate)
 		return FAULT_DEGRADED;
+	if (has_module_alarm(graph, cable->ends[0]) || has_module_alarm(graph, cable->ends[1]))
+		return FAULT_MODULE;
 	return FAULT_NONE;
 }
 
@@ -91,6 +107,7 @@ const char *cable_fault_name(enum cable_fault fault)
 		[FAULT_DOWN] = "down",
 		[FAULT_ERRORS] = "errors rising",
 		[FAULT_DEGRADED] = "degraded",
+		[FAULT_MODULE] = "module alarm",
 	};
 
 	return names[fault];

@@ -14,6 +14,8 @@ enum cable_fault {
 	FAULT_DOWN,
 	FAULT_ERRORS,
 	FAULT_DEGRADED,
+	FAULT_MODULE, /* at either end, a reading is past the module's own alarm */
+	N_CABLE_FAULTS,
 };
 
 enum cable_fault cable_fault(const struct graph *graph, const struct cable *cable);

@@ -45,6 +45,13 @@ const void *row_like(const struct inspection *inspection, const struct table *ta
 	return snapshot_find(inspection->snapshot, table, like);
 }
 
+struct rise rise_of(const struct inspection *inspection, const struct table *table, const void *row,
+		    const char *counter)
+{
+	assert_named(inspection->check, rise_table_for(table));
+	return rise_find(inspection->snapshot, table, row, counter);
+}
+
 struct view jobs_of(const struct inspection *inspection, const struct table *table)
 {
 	assert_named(inspection->check, table);

@@ -7,6 +7,7 @@
 
 #include "checks/finding.h"
 #include "fabric/graph.h"
+#include "snapshot/rise_rows.h"
 #include "text.h"
 
 /* One check at work. */
@@ -75,6 +76,10 @@ struct view rows_of_port(const struct inspection *inspection, const struct table
 /* The row whose keys equal those of `like`, or NULL. */
 const void *row_like(const struct inspection *inspection, const struct table *table,
 		     const void *like);
+
+/* How a counter of this row has risen. The check also names rise_table or other_rise_table. */
+struct rise rise_of(const struct inspection *inspection, const struct table *table, const void *row,
+		    const char *counter);
 
 /* How each job of the collector that fills this table went. */
 struct view jobs_of(const struct inspection *inspection, const struct table *table);

@@ -1,112 +1,15 @@
-/* Checks of the fabric's cables. Each cable has one finding, which tells of both its ends. */
+/* Checks of errors and drops on the fabric's cables. Each cable has one finding, for both ends. */
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "checks/bit_errors.h"
+#include "checks/cable_evidence.h"
 #include "checks/fabric_findings.h"
-#include "checks/ports.h"
+#include "rows/port.h"
 #include "snapshot/own_tables.h"
 
 #define HOW_TO_CLEAR                                                                               \
 	"Clearing its counters with `perfquery -R LID PORT`, at both ends, ends this finding."
-
-static void cite_silent_end(struct finding_row *finding, const struct graph_port *port)
-{
-	if (port_status(port) == LINK_UNANSWERED)
-		finding_cite(finding, "%s has a link, and nothing answers beyond it",
-			     END_WORDS(port));
-	else if (port_status(port) == LINK_DOWN)
-		finding_cite(finding, "%s is %s", END_WORDS(port),
-			     physical_state_name(port->row->physical_state));
-}
-
-static bool is_disabled(const struct graph_port *port)
-{
-	return port->row && reading_is(port->row->physical_state, PHYSICAL_DISABLED);
-}
-
-static void advise_for_down_cable(struct finding_row *finding, const struct cable *cable)
-{
-	if (is_disabled(cable->ends[0]) || is_disabled(cable->ends[1]))
-		ADVICE(finding,
-		       "Somebody, or a fabric manager, has disabled the port. Find out why "
-		       "before `ibportstate LID PORT enable`.");
-	else if (finding->severity == SEVERITY_INFO)
-		ADVICE(finding, "The host may be off or restarting. If it is running, use `" PROGRAM
-				" doctor` there, then reseat the cable.");
-	else
-		ADVICE(finding, "Reseat the cable at both ends, then replace it. If it was removed "
-				"on purpose, take it out of the plan; without a plan it is "
-				"forgotten after a week.");
-}
-
-static void report_down_cable(struct inspection *inspection, const struct cable *cable,
-			      enum severity severity)
-{
-	struct finding_row *finding = cable_finding(inspection, severity, cable);
-	const struct graph_port *bottom = cable_bottom(cable);
-
-	if (cable->status == CABLE_UNANSWERED)
-		SUMMARY(finding, "The cable from %s has a link, but one end does not answer.",
-			CABLE_WORDS(cable));
-	else if (cable->was_seen)
-		SUMMARY(finding, "The cable from %s is down.", CABLE_WORDS(cable));
-	else
-		SUMMARY(finding, "The planned cable from %s is down or missing.",
-			CABLE_WORDS(cable));
-	if (cable->was_seen)
-		finding_cite(finding, "since %s", time_in_words(bottom->row->down_since).text);
-	else
-		finding_cite(finding, "line %d of the plan has it", bottom->plan_row->line);
-	cite_silent_end(finding, bottom);
-	cite_silent_end(finding, port_far_end(bottom));
-	if (node_is_switch(bottom->node) && port_neighbor(bottom)->tier > bottom->node->tier)
-		finding_cite(finding, "%s has %u of %u uplinks active", NODE_WORDS(bottom->node),
-			     bottom->node->active_uplinks, bottom->node->uplinks);
-	cite_counts(finding, cable);
-	advise_for_down_cable(finding, cable);
-}
-
-/* With nothing known of the far end, it may as well be a host that is starting as a hung switch. */
-static void report_silent_far_end(struct inspection *inspection, const struct graph_port *port)
-{
-	struct finding_row *finding = node_finding(inspection, SEVERITY_INFO, port->node);
-
-	TEXT_COPY(finding->subject, port_subject(port).text);
-	TEXT_COPY(finding->where, END_WORDS(port));
-	SUMMARY(finding, "%s has a link, but nothing answers at its far end.", END_WORDS(port));
-	finding_cite(finding, "neither a plan nor an earlier sweep says what is there");
-	ADVICE(finding, "Follow the cable: it leads to a host that is starting or hung, or to a "
-			"switch that is hung.");
-}
-
-static void check_cable_down(struct inspection *inspection)
-{
-	const struct graph *graph = inspection->graph;
-	struct ration ration = { 0 };
-
-	FOR_EACH_CABLE(cable, graph) {
-		enum severity severity = cable_fault_severity(cable, FAULT_DOWN);
-
-		if (cable_is_in_shard(cable) && cable_fault(graph, cable) == FAULT_DOWN &&
-		    ration_allows(&ration, severity))
-			report_down_cable(inspection, cable, severity);
-	}
-	for (const struct graph_port *port = graph->ports; port < graph->ports + graph->n_ports;
-	     port++) {
-		if (!port->cable && port_status(port) == LINK_UNANSWERED && port->node->in_shard &&
-		    ration_allows(&ration, SEVERITY_INFO))
-			report_silent_far_end(inspection, port);
-	}
-	ration_close(inspection, &ration, "cables are down");
-}
-
-const struct check cable_down_check = {
-	.name = "cable_down",
-	.run = check_cable_down,
-	.topic = ABOUT_FABRIC,
-	.needs = { GRAPH_TABLES },
-	.symptom = RETRY_EXCEEDED " as it went down, then less bandwidth",
-};
 
 /* A cable with counts that are not rising. If there are too many, those with the most are told. */
 struct worn_cable {
@@ -126,9 +29,10 @@ static int compare_wear(const void *a, const void *b)
 /* How one of the two checks of counters tells of a cable. */
 struct counter_check {
 	enum cable_fault fault;
-	double (*count)(const struct cable *cable);
+	double (*count)(const struct graph *graph, const struct cable *cable);
 	void (*report_rise)(struct inspection *inspection, const struct cable *cable);
-	void (*report_count)(struct finding_row *finding, const struct cable *cable);
+	void (*report_count)(struct finding_row *finding, const struct graph *graph,
+			     const struct cable *cable);
 	const struct check *of_local_port; /* says the same of this host's own cable */
 	const char *what;
 };
@@ -156,7 +60,7 @@ static void judge_counters(struct inspection *inspection, const struct counter_c
 		check_skip(inspection, ONE_LOOK);
 	FOR_EACH_CABLE(cable, inspection->graph) {
 		enum cable_fault fault = cable_fault(inspection->graph, cable);
-		struct worn_cable entry = { cable, check->count(cable) };
+		struct worn_cable entry = { cable, check->count(inspection->graph, cable) };
 
 		if (!cable_is_in_shard(cable) || cable_has_role(cable, ROLE_AGGREGATION))
 			continue;
@@ -165,7 +69,7 @@ static void judge_counters(struct inspection *inspection, const struct counter_c
 					   SEVERITY_WARNING) &&
 		    ration_allows(&ration, SEVERITY_WARNING))
 			check->report_rise(inspection, cable);
-		else if (entry.count > 0 && (fault == FAULT_NONE || fault == FAULT_DEGRADED))
+		else if (entry.count > 0 && (fault == FAULT_NONE || fault >= FAULT_DEGRADED))
 			buffer_add(&worn, &entry, sizeof(entry));
 	}
 	sort(worn.data, BUFFER_COUNT(&worn, struct worn_cable), sizeof(struct worn_cable),
@@ -178,7 +82,7 @@ static void judge_counters(struct inspection *inspection, const struct counter_c
 			continue;
 		finding = cable_finding(inspection, SEVERITY_INFO, cable);
 		finding->symptom[0] = '\0';
-		check->report_count(finding, cable);
+		check->report_count(finding, inspection->graph, cable);
 		cite_counts(finding, cable);
 	}
 	ration_close(inspection, &ration, check->what);
@@ -201,8 +105,9 @@ static struct reading drops_of(const struct cable *cable)
 	return first.value > second.value ? first : second;
 }
 
-static double count_drops(const struct cable *cable)
+static double count_drops(const struct graph *graph, const struct cable *cable)
 {
+	(void)graph;
 	return (double)drops_of(cable).value;
 }
 
@@ -214,19 +119,23 @@ static void report_flapping(struct inspection *inspection, const struct cable *c
 	SUMMARY(finding, "The link from %s keeps dropping: %" PRIu64 " times in %s.",
 		CABLE_WORDS(cable), drops.amount, duration_in_words(drops.seconds).text);
 	finding_cite(finding, "it is %s now", cable->status == CABLE_UP ? "up" : "down");
+	cite_down_reasons(finding, inspection->graph, cable);
+	cite_cable_parts(finding, inspection->graph, cable);
 	cite_counts(finding, cable);
 	ADVICE(finding,
 	       "Unless either end keeps restarting, reseat the cable, then replace it, then "
 	       "try another switch port. " HOW_TO_CLEAR);
 }
 
-static void report_drops(struct finding_row *finding, const struct cable *cable)
+static void report_drops(struct finding_row *finding, const struct graph *graph,
+			 const struct cable *cable)
 {
 	struct reading drops = drops_of(cable);
 
 	SUMMARY(finding, "The link from %s has had %s%" PRIu64 " drop%s.", CABLE_WORDS(cable),
 		drops.state == READING_AT_CEILING ? "at least " : "", drops.value,
 		plural(drops.value));
+	cite_down_reasons(finding, graph, cable);
 	ADVICE(finding, "They may be old, and each restart of either end counts one.");
 }
 
@@ -252,40 +161,79 @@ const struct check cable_flapping_check = {
 	.is_everyday = true,
 };
 
-static double count_errors(const struct cable *cable)
+/* The physical collector's count of symbol errors is of the same errors, and never fills up. */
+static double count_errors_at(const struct graph *graph, const struct graph_port *port)
 {
+	const struct bit_error_row *bits = port_bit_errors(graph, port);
 	double count = 0;
 
-	for (int counter = 0; counter < N_CABLE_ERRORS; counter++)
-		count += (double)count_at(cable->ends[0], counter).value +
-			 (double)count_at(cable->ends[1], counter).value;
+	for (int counter = 0; counter < N_CABLE_ERRORS; counter++) {
+		uint64_t value = count_at(port, counter).value;
+
+		if (counter == CABLE_SYMBOL_ERRORS && bits && bits->symbol_errors.value > value)
+			value = bits->symbol_errors.value;
+		count += (double)value;
+	}
 	return count;
 }
 
-static void list_rising_errors(struct buffer *out, const struct graph *graph,
+static double count_errors(const struct graph *graph, const struct cable *cable)
+{
+	return count_errors_at(graph, cable->ends[0]) + count_errors_at(graph, cable->ends[1]);
+}
+
+/* Returns whether this end has any. */
+static bool list_rising_errors(struct buffer *out, const struct graph *graph,
 			       const struct graph_port *port)
 {
+	struct excess excess = port_symbol_excess(graph, port);
 	bool any = false;
 
 	for (int counter = 0; counter < N_CABLE_ERRORS; counter++) {
-		if (!port_error_is_rising(graph, port, counter))
+		struct rise rise;
+
+		if (port_error_is_rising(graph, port, counter))
+			rise = port_rise(graph, port, counter);
+		else if (counter == CABLE_SYMBOL_ERRORS && excess.rise.amount)
+			rise = excess.rise;
+		else
 			continue;
 		buffer_printf(out, "%s%s by %s", out->length ? ", " : "",
-			      cable_counter_names[counter],
-			      rise_in_words(port_rise(graph, port, counter)).text);
+			      cable_counter_names[counter], rise_in_words(rise).text);
 		any = true;
 	}
 	if (any)
 		buffer_printf(out, " at %s", NODE_WORDS(port->node));
+	return any;
+}
+
+static void cite_error_ratio(struct finding_row *finding, const struct graph *graph,
+			     const struct graph_port *port)
+{
+	struct excess excess = port_symbol_excess(graph, port);
+
+	if (excess.rise.amount)
+		finding_cite(finding,
+			     "%s has had %s%.2g symbol errors a bit%s, and the limit is %g",
+			     NODE_WORDS(port->node), excess.is_since_clear ? "" : "at least ",
+			     excess.ratio, excess.is_since_clear ? " since its last reset" : "",
+			     excess.limit);
 }
 
 static void report_rising_errors(struct inspection *inspection, const struct cable *cable)
 {
+	const struct graph_port *ends[] = { cable_bottom(cable),
+					    port_far_end(cable_bottom(cable)) };
 	struct finding_row *finding = cable_finding(inspection, SEVERITY_WARNING, cable);
 	struct buffer rises = { 0 };
 
-	list_rising_errors(&rises, inspection->graph, cable_bottom(cable));
-	list_rising_errors(&rises, inspection->graph, port_far_end(cable_bottom(cable)));
+	cite_cable_parts(finding, inspection->graph, cable);
+	for (size_t i = 0; i < ARRAY_SIZE(ends); i++) {
+		if (!list_rising_errors(&rises, inspection->graph, ends[i]))
+			continue;
+		cite_error_ratio(finding, inspection->graph, ends[i]);
+		cite_weak_lane(finding, inspection->graph, ends[i]);
+	}
 	SUMMARY(finding, "Errors on the cable from %s are rising: %s.", CABLE_WORDS(cable),
 		buffer_string(&rises));
 	cite_counts(finding, cable);
@@ -295,7 +243,20 @@ static void report_rising_errors(struct inspection *inspection, const struct cab
 	buffer_free(&rises);
 }
 
-static void report_errors(struct finding_row *finding, const struct cable *cable)
+static void cite_bit_errors(struct finding_row *finding, const struct graph *graph,
+			    const struct graph_port *port)
+{
+	const struct bit_error_row *row = port_bit_errors(graph, port);
+
+	if (row && reading_positive(row->symbol_errors) && reading_positive(row->received_bits))
+		finding_cite(finding, "%s has had %.2g symbol errors a bit since its last reset",
+			     NODE_WORDS(port->node),
+			     reading_quantity(row->symbol_errors) /
+				     reading_quantity(row->received_bits));
+}
+
+static void report_errors(struct finding_row *finding, const struct graph *graph,
+			  const struct cable *cable)
 {
 	bool is_full = false;
 
@@ -305,8 +266,11 @@ static void report_errors(struct finding_row *finding, const struct cable *cable
 			is_full = true;
 	}
 	SUMMARY(finding, "The cable from %s has counted %s%.0f error%s.", CABLE_WORDS(cable),
-		is_full ? "at least " : "", count_errors(cable),
-		count_errors(cable) > 1 ? "s" : "");
+		is_full ? "at least " : "", count_errors(graph, cable),
+		count_errors(graph, cable) > 1 ? "s" : "");
+	cite_cable_parts(finding, graph, cable);
+	cite_bit_errors(finding, graph, cable->ends[0]);
+	cite_bit_errors(finding, graph, cable->ends[1]);
 	if (is_full) {
 		ADVICE(finding,
 		       "A counter is full, and cannot show whether they rise. Clear it with "

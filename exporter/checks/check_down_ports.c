@@ -1,6 +1,7 @@
 /* A port that is down is exactly one finding: rail_down, netdev_down or port_down. */
 #include <stdlib.h>
 
+#include "checks/interface_evidence.h"
 #include "checks/like_ports.h"
 #include "checks/port_count.h"
 #include "checks/ports.h"
@@ -218,6 +219,7 @@ static struct finding_row *add_down_port(struct inspection *inspection, enum sev
 		     link_layer_names[port->link_layer]);
 	advise(inspection, finding, port);
 	cite_bond(inspection, finding, port);
+	cite_down_interfaces(inspection, finding);
 	if (severity == SEVERITY_INFO)
 		finding->symptom[0] = '\0';
 	return finding;

@@ -1,35 +1,23 @@
 /* Checks of error counters: a warning while they rise, and otherwise information. */
 #include <inttypes.h>
 
+#include "checks/interface_evidence.h"
 #include "checks/neighbors.h"
 #include "checks/ports.h"
 #include "checks/thresholds.h"
 #include "fabric/rises.h"
+#include "rows/ethernet.h"
 #include "snapshot/own_tables.h"
-#include "snapshot/rise_rows.h"
 
-/* The counter's rise if that is past its threshold, or else NULL. */
-static const struct rise_row *rising(const struct inspection *inspection,
-				     const struct port_row *port, const char *counter)
+/* The rise of a counter of this row if that is past its threshold, or else zeroes. */
+static struct rise rising(const struct inspection *inspection, const struct table *table,
+			  const void *row, const char *counter)
 {
-	FOR_EACH_ROW(rise_row, rise,
-		     rows_of_port(inspection, &rise_table, port->device, port->port)) {
-		double seconds = reading_quantity(rise->milliseconds) / 1000;
+	struct rise rise = rise_of(inspection, table, row, counter);
 
-		if (!text_equal(rise->counter, counter) || !reading_known(rise->milliseconds))
-			continue;
-		if (threshold_is_passed(counter, rise->amount.value, seconds))
-			return rise;
-	}
-	return NULL;
-}
-
-/* Writes "12 in 1.0 s" or "3 in 42 min". */
-static void describe_rise(struct buffer *out, const struct rise_row *rise)
-{
-	double seconds = reading_quantity(rise->milliseconds) / 1000;
-
-	buffer_puts(out, rise_in_words((struct rise){ rise->amount.value, seconds }).text);
+	if (!threshold_is_passed(counter, rise.amount, rise.seconds))
+		return (struct rise){ 0 };
+	return rise;
 }
 
 static const char *at_least(struct reading count)
@@ -43,21 +31,46 @@ struct tally {
 	struct buffer rises;  /* "symbol_error by 12 in 1.0 s" */
 };
 
-static void add_to_tally(const struct inspection *inspection, const struct port_row *port,
-			 const struct column *column, struct reading count, struct tally *tally)
+static void add_to_tally(struct tally *tally, const char *name, struct reading count,
+			 struct rise rise)
 {
-	const struct rise_row *rise;
-
 	if (!reading_positive(count))
 		return;
-	buffer_printf(&tally->counts, "%s%s %s%" PRIu64, tally->counts.length ? ", " : "",
-		      column->member, at_least(count), count.value);
-	rise = rising(inspection, port, column->member);
-	if (rise) {
-		buffer_printf(&tally->rises, "%s%s by ", tally->rises.length ? ", " : "",
-			      column->member);
-		describe_rise(&tally->rises, rise);
-	}
+	buffer_printf(&tally->counts, "%s%s %s%" PRIu64, tally->counts.length ? ", " : "", name,
+		      at_least(count), count.value);
+	if (rise.amount)
+		buffer_printf(&tally->rises, "%s%s by %s", tally->rises.length ? ", " : "", name,
+			      rise_in_words(rise).text);
+}
+
+/* `counters` is the part of the port's row that the column describes. */
+static void tally_column(const struct inspection *inspection, const struct port_row *port,
+			 const void *counters, const struct column *column, struct tally *tally)
+{
+	struct reading count = row_get(counters, column->offset);
+
+	if (reading_positive(count))
+		add_to_tally(tally, column->member, count,
+			     rising(inspection, &port_table, port, column->member));
+}
+
+/* The driver's own name for a counter, and in a bond also whose it is. */
+static struct words ethernet_counter_name(const struct ethernet_row *row, const char *counter)
+{
+	struct counter_source source = ethernet_counter_source(row, counter, 0);
+	struct words words;
+
+	TEXT_FORMAT(words.text, "%s%s%s", source.text[0] ? source.text : counter,
+		    row->member[0] ? " of " : "", row->member);
+	return words;
+}
+
+static void tally_ethernet(const struct inspection *inspection, const struct ethernet_row *row,
+			   const char *counter, struct reading count, struct tally *tally)
+{
+	if (reading_positive(count))
+		add_to_tally(tally, ethernet_counter_name(row, counter).text, count,
+			     rising(inspection, &ethernet_table, row, counter));
 }
 
 static void tally_release(struct tally *tally)
@@ -67,9 +80,9 @@ static void tally_release(struct tally *tally)
 }
 
 static struct finding_row *add_finding(struct inspection *inspection, const struct port_row *port,
-				       bool is_rising)
+				       bool is_rising, bool may_warn)
 {
-	bool warns = is_rising && !port_row_is_auxiliary(port);
+	bool warns = is_rising && may_warn;
 	struct finding_row *finding = finding_add(
 		inspection, warns ? SEVERITY_WARNING : SEVERITY_INFO, port->device, port->port);
 
@@ -90,10 +103,17 @@ static bool repeats_cable_counters(const struct port_row *port)
 	return port->parent[0] || port->function == FUNCTION_REPRESENTOR;
 }
 
+/* A physical port speaks for its cable even as a switchdev uplink or in a pod: no other does. */
+static bool speaks_for_cable(const struct port_row *port)
+{
+	return !port_row_is_auxiliary(port) || port->function == FUNCTION_PHYSICAL;
+}
+
 static void report_link_errors(struct inspection *inspection, const struct port_row *port,
 			       struct tally *tally)
 {
-	struct finding_row *finding = add_finding(inspection, port, tally->rises.length);
+	struct finding_row *finding =
+		add_finding(inspection, port, tally->rises.length, speaks_for_cable(port));
 
 	if (tally->rises.length) {
 		SUMMARY(finding, "Errors on the cable of %s port %d are rising: %s.", port->device,
@@ -108,6 +128,7 @@ static void report_link_errors(struct inspection *inspection, const struct port_
 	}
 	finding_cite(finding, "since the last reset: %s", buffer_string(&tally->counts));
 	cite_neighbor(inspection, finding);
+	cite_modules(inspection, finding);
 }
 
 static void check_link_errors(struct inspection *inspection)
@@ -120,8 +141,14 @@ static void check_link_errors(struct inspection *inspection)
 			continue;
 		for (const struct column *column = link_columns; column_exists(column); column++) {
 			if (column->window && column->kind)
-				add_to_tally(inspection, port, column,
-					     row_get(&port->link, column->offset), &tally);
+				tally_column(inspection, port, &port->link, column, &tally);
+		}
+		FOR_EACH_ROW(ethernet_row, row,
+			     rows_of_port(inspection, &ethernet_table, port->device, port->port)) {
+			tally_ethernet(inspection, row, "crc", row->crc, &tally);
+			tally_ethernet(inspection, row, "symbol", row->symbol, &tally);
+			tally_ethernet(inspection, row, "fec_uncorrectable_blocks",
+				       row->fec_uncorrectable_blocks, &tally);
 		}
 		if (tally.counts.length)
 			report_link_errors(inspection, port, &tally);
@@ -133,41 +160,75 @@ const struct check link_errors_check = {
 	.name = "link_errors",
 	.run = check_link_errors,
 	.needs = { &port_table },
-	.uses = { &rise_table, &process_table },
+	.uses = { &rise_table, &process_table, &ethernet_table, &other_rise_table },
 	.symptom = "less bandwidth, then \"retry exceeded\" (completion status 12)",
 };
 
-static void report_flapping(struct inspection *inspection, const struct port_row *port)
-{
-	const struct rise_row *rise = rising(inspection, port, "link_downed");
-	struct finding_row *finding = add_finding(inspection, port, rise);
-	struct reading drops = port->link.link_downed;
-	struct buffer text = { 0 };
+/* One counter of a link's drops. */
+struct drops {
+	struct words name;
+	struct reading count;
+	struct rise rise; /* only if that is past its threshold */
+};
 
-	if (rise) {
-		describe_rise(&text, rise);
-		SUMMARY(finding, "The link of %s port %d keeps dropping: %s.", port->device,
-			port->port, buffer_string(&text));
-	} else {
-		SUMMARY(finding, "The link of %s port %d has had %s%" PRIu64 " %s.", port->device,
-			port->port, at_least(drops), drops.value,
-			drops.value == 1 ? "drop" : "drops");
+/* Of the port's own counter and those of its Ethernet interfaces, the one that tells the most. */
+static struct drops drops_of(const struct inspection *inspection, const struct port_row *port)
+{
+	struct drops most = { { "link_downed" }, port->link.link_downed };
+
+	if (reading_positive(most.count))
+		most.rise = rising(inspection, &port_table, port, "link_downed");
+	FOR_EACH_ROW(ethernet_row, row,
+		     rows_of_port(inspection, &ethernet_table, port->device, port->port)) {
+		struct rise rise;
+
+		if (!reading_positive(row->link_down))
+			continue;
+		rise = rising(inspection, &ethernet_table, row, "link_down");
+		if (rise.amount > most.rise.amount ||
+		    (!most.rise.amount && row->link_down.value > most.count.value))
+			most = (struct drops){ ethernet_counter_name(row, "link_down"),
+					       row->link_down, rise };
 	}
-	finding_cite(finding, "link_downed is %s%" PRIu64 " since the last reset", at_least(drops),
-		     drops.value);
+	return most;
+}
+
+/* A pod takes its own link down as it starts and ends, so there drops are no alarm. */
+static void report_flapping(struct inspection *inspection, const struct port_row *port,
+			    const struct drops *drops)
+{
+	struct finding_row *finding =
+		add_finding(inspection, port, drops->rise.amount,
+			    !port_row_is_auxiliary(port) || port->is_switchdev_uplink);
+	struct reading count = drops->count;
+
+	if (drops->rise.amount)
+		SUMMARY(finding, "The link of %s port %d keeps dropping: %s.", port->device,
+			port->port, rise_in_words(drops->rise).text);
+	else
+		SUMMARY(finding, "The link of %s port %d has had %s%" PRIu64 " %s.", port->device,
+			port->port, at_least(count), count.value,
+			count.value == 1 ? "drop" : "drops");
+	finding_cite(finding, "%s is %s%" PRIu64 " since the last reset", drops->name.text,
+		     at_least(count), count.value);
 	cite_neighbor(inspection, finding);
+	cite_modules(inspection, finding);
 	ADVICE(finding,
 	       "`dmesg -T` says when. Unless either end was restarting, suspect the cable, then "
 	       "the two ports: move it to another switch port to tell them apart.");
-	buffer_free(&text);
 }
 
 static void check_link_flapping(struct inspection *inspection)
 {
 	skip_if_looked_once(inspection);
 	FOR_EACH_ROW(port_row, port, rows_in(inspection, &port_table)) {
-		if (reading_positive(port->link.link_downed) && !repeats_cable_counters(port))
-			report_flapping(inspection, port);
+		struct drops drops;
+
+		if (repeats_cable_counters(port))
+			continue;
+		drops = drops_of(inspection, port);
+		if (reading_positive(drops.count))
+			report_flapping(inspection, port, &drops);
 	}
 }
 
@@ -175,7 +236,7 @@ const struct check link_flapping_check = {
 	.name = "link_flapping",
 	.run = check_link_flapping,
 	.needs = { &port_table },
-	.uses = { &rise_table, &process_table },
+	.uses = { &rise_table, &process_table, &ethernet_table, &other_rise_table },
 	.symptom = "\"port error\" events, then \"retry exceeded\" (completion status 12)",
 };
 
@@ -213,7 +274,7 @@ static bool is_behind(const struct inspection *inspection, const struct port_row
 		      const char *counter, struct reading count, bool any_rises)
 {
 	if (any_rises)
-		return rising(inspection, port, counter);
+		return rising(inspection, &port_table, port, counter).amount > 0;
 	return reading_positive(count);
 }
 
@@ -252,7 +313,8 @@ static const char *advice_for_transport(const struct inspection *inspection,
 static void report_transport(struct inspection *inspection, const struct port_row *port,
 			     struct tally *tally)
 {
-	struct finding_row *finding = add_finding(inspection, port, tally->rises.length);
+	struct finding_row *finding =
+		add_finding(inspection, port, tally->rises.length, !port_row_is_auxiliary(port));
 
 	if (tally->rises.length)
 		SUMMARY(finding, "Transport errors on %s port %d are rising: %s.", port->device,
@@ -282,8 +344,7 @@ static void check_transport_errors(struct inspection *inspection)
 		for (const struct column *column = transport_columns; column_exists(column);
 		     column++) {
 			if (column->window)
-				add_to_tally(inspection, port, column,
-					     row_get(&port->transport, column->offset), &tally);
+				tally_column(inspection, port, &port->transport, column, &tally);
 		}
 		if (tally.counts.length)
 			report_transport(inspection, port, &tally);

@@ -1,6 +1,7 @@
 /* Checks of how the ports' network interfaces are set up. */
 #include <inttypes.h>
 
+#include "checks/interface_evidence.h"
 #include "checks/ports.h"
 #include "rows/address.h"
 
@@ -30,6 +31,7 @@ static void check_bond_degraded(struct inspection *inspection)
 			port->device, port->port, bond->bond_members_up.value,
 			bond->bond_members.value);
 		finding_cite(finding, "down in %s: %s", port->netdev, bond->members_down);
+		cite_down_interfaces(inspection, finding);
 		finding_cite(finding, "the port still shows Active at its usual rate");
 		ADVICE(finding,
 		       "Check that member's cable and switch port; `ip link show master %s` shows "

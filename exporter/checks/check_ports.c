@@ -21,7 +21,8 @@ static void report_too_few(struct inspection *inspection, const struct expectati
 		expectation->subnet);
 	finding_cite(finding, "--expect.active-ports is %" PRIu64, expectation->value);
 	FOR_EACH_ROW(port_row, port, rows_in(inspection, &port_table)) {
-		if (!port_is_counted(port, expectation) || port_row_is_active(port))
+		if (!port_is_counted(port, expectation) || port_row_is_active(port) ||
+		    port_is_lent_function(inspection, port))
 			continue;
 		if (cited++ < MOST_PORTS_CITED)
 			finding_cite(finding, "%s port %d is %s", port->device, port->port,
@@ -117,13 +118,16 @@ static void check_no_usable_port(struct inspection *inspection)
 	struct view ports = rows_in(inspection, &port_table);
 	const struct port_row *first = NULL;
 	struct finding_row *finding;
-	size_t cited = 0;
+	size_t cited = 0, own = 0;
 
+	/* A pod can take its own link down, and that must not drain the host. */
 	FOR_EACH_ROW(port_row, port, ports) {
 		if (port_may_be_usable(port))
 			return;
+		if (!port_is_in_pod(inspection, port))
+			own++;
 	}
-	if (!ports.count || !table_is_complete(inspection, &port_table) || is_explained(inspection))
+	if (!own || !table_is_complete(inspection, &port_table) || is_explained(inspection))
 		return;
 	finding = finding_add(inspection, SEVERITY_CRITICAL, "", NO_PORT);
 	SUMMARY(finding, "No port that a job could use is active.");

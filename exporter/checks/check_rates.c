@@ -93,7 +93,7 @@ static bool parent_speaks_for(const struct inspection *inspection, const struct 
 			      const struct expectation *expected)
 {
 	if (!port->parent[0])
-		return false;
+		return port_is_lent_function(inspection, port);
 	return expectation_applies(expected, subnet_of(inspection, port->parent));
 }
 

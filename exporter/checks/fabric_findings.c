@@ -1,5 +1,7 @@
 #include "checks/fabric_findings.h"
 
+#include "rows/physical.h"
+
 #define MOST_INFO 50
 #define MOST_FAULTS 200
 
@@ -78,4 +80,19 @@ void cite_counts(struct finding_row *finding, const struct cable *cable)
 				     END_WORDS(ends[i]));
 	}
 	buffer_free(&counts);
+}
+
+void skip_unseen_physical_layer(struct inspection *inspection)
+{
+	size_t unread = snapshot_view(inspection->snapshot, &physical_gap_table).count;
+
+	if (inspection->graph->n_nodes)
+		check_skip_unseen(inspection, &physical_gap_table);
+	else if (snapshot_view(inspection->snapshot, &switch_table).count ||
+		 snapshot_view(inspection->snapshot, &fabric_module_table).count)
+		check_cannot_answer(inspection, "the physical layer is judged only together with "
+						"the fabric collector's sweep");
+	if (unread)
+		check_skip(inspection, "the physical layer of %zu node%s was not read in full",
+			   unread, plural(unread));
 }

@@ -37,6 +37,9 @@ void ration_close(struct inspection *inspection, const struct ration *ration, co
 /* Adds the errors and drops that each end has counted to the evidence. */
 void cite_counts(struct finding_row *finding, const struct cable *cable);
 
+/* Records what the physical collector did not see, on a host that looks at a fabric. */
+void skip_unseen_physical_layer(struct inspection *inspection);
+
 /* "s" unless the count is 1. */
 static inline const char *plural(size_t count)
 {

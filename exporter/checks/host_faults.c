@@ -22,6 +22,8 @@ static const struct {
 			   "Clean and reseat the cable, or replace it." },
 	[FAULT_DEGRADED] = { "link_degraded", "runs slower than it should",
 			     "Reseat or replace the cable." },
+	[FAULT_MODULE] = { "module_alarm", "has a module that is past its own limits",
+			   "The switch's page on the map has the module's readings." },
 };
 
 const char *check_of_fault(enum cable_fault fault)

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "checks/ports.h"
 #include "snapshot/own_tables.h"
 
 struct subnet_count {
@@ -67,7 +68,7 @@ static void take_ports(const struct inspection *inspection, const struct tally *
 
 		if (port->function == FUNCTION_VIRTUAL)
 			one.active_virtual = one.active;
-		if (can_count(port))
+		if (can_count(port) && !port_is_lent_function(inspection, port))
 			add(tally, port->subnet, one);
 	}
 	FOR_EACH_ROW(job_row, job, jobs_of(inspection, &port_table)) {

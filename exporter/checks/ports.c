@@ -1,5 +1,7 @@
 #include "checks/ports.h"
 
+#include "rows/pod.h"
+
 bool port_row_is_infiniband(const struct port_row *port)
 {
 	return port->link_layer == LINK_LAYER_INFINIBAND;
@@ -29,6 +31,16 @@ bool management_is_dead(struct view ports)
 		any = true;
 	}
 	return any;
+}
+
+bool port_is_in_pod(const struct inspection *inspection, const struct port_row *port)
+{
+	return snapshot_select(inspection->snapshot, &device_pod_table, port->device).count > 0;
+}
+
+bool port_is_lent_function(const struct inspection *inspection, const struct port_row *port)
+{
+	return port->function != FUNCTION_PHYSICAL && port_is_in_pod(inspection, port);
 }
 
 enum severity warning_unless_auxiliary(const struct port_row *port)

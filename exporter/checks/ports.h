@@ -24,6 +24,12 @@ bool port_may_be_usable(const struct port_row *port);
 /* Whether there are management ports among these, and none of them is active. */
 bool management_is_dead(struct view ports);
 
+/* Whether its device is in another network namespace. A check need not name that table. */
+bool port_is_in_pod(const struct inspection *inspection, const struct port_row *port);
+
+/* Whether it is a virtual function there, which says nothing of the ports that this host has. */
+bool port_is_lent_function(const struct inspection *inspection, const struct port_row *port);
+
 enum severity warning_unless_auxiliary(const struct port_row *port);
 
 /* The row of the port's own interface, or NULL. */

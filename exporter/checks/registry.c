@@ -3,6 +3,7 @@
 /* One line for each check, causes before effects. */
 #define EACH_CHECK(X)                                                                              \
 	X(device_hung)                                                                             \
+	X(adapter_unhealthy)                                                                       \
 	X(adapter_missing)                                                                         \
 	X(module_missing)                                                                          \
 	X(provider_missing)                                                                        \
@@ -24,11 +25,16 @@
 	X(stuck_task)                                                                              \
 	X(miscabled)                                                                               \
 	X(cable_down)                                                                              \
+	X(overheating)                                                                             \
+	X(fan_failed)                                                                              \
 	X(link_flapping)                                                                           \
 	X(link_errors)                                                                             \
 	X(cable_flapping)                                                                          \
 	X(cable_errors)                                                                            \
+	X(module_alarm)                                                                            \
+	X(pause_storm)                                                                             \
 	X(no_standby_sm)                                                                           \
+	X(pfc_differs)                                                                             \
 	X(mtu_differs)                                                                             \
 	X(gid_differs)                                                                             \
 	X(arp_flux)                                                                                \

@@ -3,9 +3,6 @@
 #include "rows/link.h"
 #include "text.h"
 
-/* Within doctor's one second, a single error would be a high rate. */
-#define LEAST_ERRORS 10
-
 const struct threshold thresholds[] = {
 	{ "symbol_error", 120.0 / 3600, LEAST_ERRORS },
 	{ "link_error_recovery", 5.0 / 60, LEAST_ERRORS },
@@ -13,7 +10,13 @@ const struct threshold thresholds[] = {
 	{ "local_link_integrity_errors", 0, LEAST_ERRORS },
 	{ "excessive_buffer_overrun_errors", 0, LEAST_ERRORS },
 
+	/* Ethernet's, and the blocks that error correction gives up on in any fabric. */
+	{ "crc", 1, LEAST_ERRORS },
+	{ "symbol", 1, LEAST_ERRORS },
+	{ "fec_uncorrectable_blocks", 1, LEAST_ERRORS },
+
 	/* Three in an hour count, so the rate to exceed is that of two. */
+	{ "link_down", 2.0 / 3600, LEAST_DROPS },
 	{ "link_downed", 2.0 / 3600, LEAST_DROPS },
 
 	{ "ack_timeout", 1, LEAST_ERRORS },

@@ -84,6 +84,21 @@ bool verdict_lacks_collector(const struct snapshot *snapshot, size_t collector,
 	       explain_failure(snapshot, collectors[collector]->name, reason);
 }
 
+/* The host's own ports are read all the same. One unreadable pod is normal while that starts. */
+static bool explain_unseen_pods(const struct snapshot *snapshot, struct buffer *reason)
+{
+	const char *collector = collectors[collector_of_table(&port_table)]->name;
+
+	FOR_EACH_ROW(unavailable_row, row,
+		     snapshot_select(snapshot, &unavailable_table, collector)) {
+		if (text_equal(row->reason, "pod_unreadable"))
+			continue;
+		buffer_printf(reason, "the adapters in pods could not be read: %s", row->message);
+		return true;
+	}
+	return false;
+}
+
 bool verdict_has_gaps(const struct snapshot *snapshot, struct buffer *reason)
 {
 	for (size_t i = 0; i < n_collectors; i++) {
@@ -96,7 +111,7 @@ bool verdict_has_gaps(const struct snapshot *snapshot, struct buffer *reason)
 			return true;
 		}
 	}
-	return false;
+	return explain_unseen_pods(snapshot, reason);
 }
 
 bool verdict_would_be_unknown(const struct snapshot *snapshot)

@@ -5,6 +5,7 @@
 
 #include "fabric/analysis.h"
 #include "fabric/planned_nodes.h"
+#include "rows/physical.h"
 #include "snapshot/node_names.h"
 
 static int compare_with_node(const void *guid, const void *node)
@@ -212,6 +213,8 @@ struct graph *graph_new(const struct snapshot *snapshot)
 	graph->outlook = view_first(snapshot_view(snapshot, &outlook_table));
 	if (!graph->outlook || graph->outlook->shards < 1)
 		graph->outlook = &whole_fabric;
+	graph->has_physical_rows = snapshot_view(snapshot, &bit_error_table).count ||
+				   snapshot_view(snapshot, &fabric_module_table).count;
 	graph->nodes = xcalloc(nodes.count, sizeof(*graph->nodes));
 	FOR_EACH_ROW(graph_node_row, row, nodes)
 		add_known_node(graph, row);

@@ -74,6 +74,7 @@ struct graph {
 	const struct snapshot *snapshot;
 	const struct outlook_row *outlook; /* never NULL */
 	bool has_plan;
+	bool has_physical_rows; /* of bit errors or modules */
 
 	/* The first n_known have rows, and are in GUID order. Only the plan has the rest. */
 	struct graph_node *nodes;

@@ -9,7 +9,7 @@ struct cable_count {
 struct switch_health {
 	const struct graph_node *node;
 	struct cable_count up, down; /* a cable to the same tier counts as up */
-	unsigned int faults[FAULT_DEGRADED + 1];
+	unsigned int faults[N_CABLE_FAULTS];
 	unsigned int n_troubled; /* cables that have a fault or are not active */
 	unsigned int n_unread;	 /* cables with no fault, but an end that was not read */
 	struct rise discards;

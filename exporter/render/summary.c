@@ -1,8 +1,13 @@
 #include "render/summary.h"
 
+#include <inttypes.h>
+
 #include "fabric/places.h"
 #include "render/host_sheets.h"
 #include "render/sheets.h"
+#include "rows/adapter.h"
+#include "rows/pod.h"
+#include "rows/port.h"
 
 PRINTF(2) static void note(struct summary *summary, const char *format, ...)
 {
@@ -22,6 +27,27 @@ static bool is_fault(enum verdict verdict)
 	return verdict == VERDICT_WARNING || verdict == VERDICT_CRITICAL;
 }
 
+/* In exclusive namespace mode the host cannot see a function that a pod has. */
+static void note_functions_elsewhere(struct summary *summary, const struct snapshot *snapshot)
+{
+	uint64_t elsewhere = 0, read = 0;
+
+	FOR_EACH_ROW(virtual_functions_row, row, snapshot_view(snapshot, &virtual_functions_table))
+		elsewhere += row->in_namespaces.value;
+	FOR_EACH_ROW(device_row, device, snapshot_view(snapshot, &device_table)) {
+		if (device->function == FUNCTION_VIRTUAL &&
+		    snapshot_select(snapshot, &device_pod_table, device->device).count)
+			read++;
+	}
+	if (elsewhere <= read)
+		return;
+	note(summary,
+	     "%" PRIu64 " virtual %s elsewhere, in another network namespace, and not checked. %s",
+	     elsewhere - read, elsewhere - read == 1 ? "function is" : "functions are",
+	     snapshot_config(snapshot)->pods ? "`doctor --verbose` says why." :
+					       "--collector.port.pods reads those of pods.");
+}
+
 struct summary summary_of_machine(const struct snapshot *snapshot, struct view findings)
 {
 	struct summary summary = { 0 };
@@ -33,6 +59,7 @@ struct summary summary_of_machine(const struct snapshot *snapshot, struct view f
 		note(&summary, "Not checked: %s", buffer_string(&gap));
 	if (is_fault(summary.verdict) && only_queried_managers(snapshot))
 		note(&summary, "Seeing a rogue subnet manager takes --collector.sm.method=walk.");
+	note_functions_elsewhere(&summary, snapshot);
 	buffer_free(&gap);
 	return summary;
 }

@@ -22,8 +22,10 @@ struct table_history {
 	const struct table *table;
 	size_t collector;
 	const struct label *device_key, *port_key; /* NULL if the table has none */
-	struct buffer counters;			   /* struct counter */
-	struct buffer rows;			   /* struct row_history *, in the table's order */
+	const struct label
+		*age; /* likewise; the milliseconds from a row's reading to its job's end */
+	struct buffer counters; /* struct counter */
+	struct buffer rows;	/* struct row_history *, in the table's order */
 };
 
 struct history {
@@ -31,19 +33,24 @@ struct history {
 	struct buffer spare;  /* takes turns with a table's `rows`, so that no update allocates */
 };
 
-static const struct label *key_named(const struct table *table, const char *name)
+static const struct label *label_named(const struct label *labels, const char *name)
 {
-	for (const struct label *key = table->keys; key && key->name; key++) {
-		if (text_equal(key->name, name))
-			return key;
+	for (const struct label *label = labels; label && label->name; label++) {
+		if (text_equal(label->name, name))
+			return label;
 	}
 	return NULL;
 }
 
 static void follow_table(struct history *history, size_t collector, const struct table *table)
 {
-	struct table_history followed = { table, collector, key_named(table, "device"),
-					  key_named(table, "port") };
+	struct table_history followed = {
+		.table = table,
+		.collector = collector,
+		.device_key = label_named(table->keys, "device"),
+		.port_key = label_named(table->keys, "port"),
+		.age = label_named(table->details, "age"),
+	};
 
 	for (size_t i = 0; i < MAX_COLUMN_GROUPS; i++) {
 		const struct column_group *group = &table->groups[i];
@@ -147,6 +154,8 @@ static void notice_other_adapter(const struct table_history *followed, struct ro
 static void take_row(const struct table_history *followed, struct row_history *kept,
 		     const void *row, struct snapshot *snapshot, int64_t now)
 {
+	if (followed->age)
+		now -= (int64_t)row_get(row, followed->age->offset).value * MILLISECOND;
 	for (size_t i = 0; i < count_counters(followed); i++) {
 		const struct counter *counter =
 			&BUFFER_ITEMS(&followed->counters, struct counter)[i];

@@ -55,6 +55,11 @@ const struct table other_rise_table = {
 	.details = other_rise_details,
 };
 
+const struct table *rise_table_for(const struct table *table)
+{
+	return table == &port_table ? &rise_table : &other_rise_table;
+}
+
 static void add_other_key(struct other_rise_row *rise, const struct label *key, const void *row)
 {
 	size_t used = strlen(rise->other_keys), room = sizeof(rise->other_keys) - used;

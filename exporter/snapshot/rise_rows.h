@@ -32,6 +32,9 @@ struct other_rise_row {
 
 extern const struct table rise_table, other_rise_table;
 
+/* The one of those two that has the rises of this table's counters. */
+const struct table *rise_table_for(const struct table *table);
+
 /* The keys that the rise of this row's counter has. */
 struct other_rise_row rise_keys_of(const struct table *table, const void *row, const char *counter);
 

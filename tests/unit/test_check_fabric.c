@@ -239,6 +239,7 @@ FIRES(cable_errors, WARNING, once_with_both_ends_and_every_type)
 FIRES(cable_errors, INFO, below_the_threshold)
 {
 	site_build();
+	site_set_generation(100);
 	site_count("leaf2", 7, CABLE_SYMBOL_ERRORS, 9);
 	sweep_and_show();
 	says("has counted 9 errors");
@@ -247,6 +248,7 @@ FIRES(cable_errors, INFO, below_the_threshold)
 FIRES(cable_errors, INFO, five_minutes_after_the_last)
 {
 	site_build();
+	site_set_generation(100);
 	site_count("leaf2", 7, CABLE_SYMBOL_ERRORS, 500);
 	site_sweep();
 	site_wait(ERROR_WINDOW - MINUTE);
@@ -279,6 +281,7 @@ FIRES(cable_errors, INFO, for_those_counted_while_a_switch_was_dead)
 FIRES(cable_errors, INFO, for_few_that_add_up_over_a_gap_in_the_sweeps)
 {
 	site_build();
+	site_set_generation(100);
 	site_sweep_nothing();
 	site_wait(10 * HOUR);
 	site_count("leaf2", 7, CABLE_SYMBOL_ERRORS, 500);

@@ -1,3 +1,5 @@
+#include "rows/ethernet.h"
+#include "rows/physical.h"
 #include "snapshot/history.h"
 #include "support/host.h"
 
@@ -142,4 +144,50 @@ TEST(a_steady_rise_keeps_its_rate_however_long_it_lasts)
 	ck_assert_uint_eq(rise.amount.value * 1000, 2 * rise.milliseconds.value);
 	ck_assert_uint_ge(rise.milliseconds.value, 300000);
 	ck_assert_uint_le(rise.milliseconds.value, 315000);
+}
+
+static struct rise rise_after(int64_t time, const struct table *table, const void *row,
+			      const char *counter)
+{
+	struct snapshot *snapshot = host_snapshot();
+	struct rise found;
+
+	if (!history)
+		history = history_new(UINT32_MAX);
+	now += time;
+	history_update(history, snapshot, read_now, NULL);
+	found = rise_find(snapshot, table, row, counter);
+	snapshot_free(snapshot);
+	return found;
+}
+
+TEST(rows_that_differ_only_in_a_further_key_have_a_history_each)
+{
+	const char *counter = "received_pause_microseconds";
+	struct priority_row *rows[2];
+
+	for (uint8_t i = 0; i < 2; i++)
+		rows[i] = ADD(priority_table, priority_row, .device = "mlx5_0", .port = 1,
+			      .priority = i, .received_pause_microseconds = reading_of(i));
+	rise_after(0, &priority_table, rows[0], counter);
+	rows[1]->received_pause_microseconds.value += 700;
+	ck_assert_uint_eq(rise_after(MINUTE, &priority_table, rows[0], counter).amount, 0);
+	ck_assert_uint_eq(rise_after(0, &priority_table, rows[1], counter).amount, 700);
+}
+
+TEST(a_row_that_is_older_than_its_job_is_timed_by_its_age)
+{
+	struct bit_error_row *row =
+		ADD(bit_error_table, bit_error_row, .node_guid = reading_of(7), .port = 1,
+		    .age = reading_of(0), .symbol_errors = reading_of(0));
+	struct rise found;
+
+	rise_after(0, &bit_error_table, row, "symbol_errors");
+	row->age = reading_of(570000);
+	rise_after(570 * SECOND, &bit_error_table, row, "symbol_errors");
+	row->age = reading_of(0);
+	row->symbol_errors = reading_of(5);
+	found = rise_after(30 * SECOND, &bit_error_table, row, "symbol_errors");
+	ck_assert_uint_eq(found.amount, 5);
+	ck_assert_double_eq(found.seconds, 600);
 }

@@ -134,6 +134,16 @@ void add_rise(const struct port_row *port, const char *counter, uint64_t amount,
 	TEXT_COPY(rise->counter, counter);
 }
 
+void add_other_rise(const struct table *table, const void *row, const char *counter,
+		    uint64_t amount, int seconds)
+{
+	struct other_rise_row rise = rise_keys_of(table, row, counter);
+
+	rise.amount = reading_of(amount);
+	rise.milliseconds = reading_of((uint64_t)seconds * 1000);
+	host_add(&other_rise_table, &rise);
+}
+
 void expect_flag(struct buffer *expectations, const char *subnet, uint64_t value)
 {
 	struct expectation *expectation = buffer_push(expectations, sizeof(*expectation));

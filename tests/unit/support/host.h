@@ -33,6 +33,11 @@ struct netdev_row *host_interface(const char *device);
 
 void take_down(struct port_row *port);
 void add_rise(const struct port_row *port, const char *counter, uint64_t amount, int seconds);
+
+/* The same for a counter of a row in any other table than the ports'. */
+void add_other_rise(const struct table *table, const void *row, const char *counter,
+		    uint64_t amount, int seconds);
+
 void expect_flag(struct buffer *expectations, const char *subnet, uint64_t value);
 
 /* A snapshot of the rows so far, in which every collector has done well unless a row says not. */

@@ -91,6 +91,17 @@ void site_set_rate(const char *name, int number, uint64_t gigabits)
 	port->rate = beyond(port)->ports[port->remote_port].rate = reading_of(GIGABITS(gigabits));
 }
 
+void site_set_generation(uint64_t gigabits)
+{
+	for (size_t i = 0; i < n_nodes; i++) {
+		for (int number = 1; number <= PORTS; number++) {
+			struct graph_port_row *port = &nodes[i].ports[number];
+
+			port->rate = port->expected_rate = reading_of(GIGABITS(gigabits));
+		}
+	}
+}
+
 struct graph_port_row *site_plug(const char *a, int port_a, const char *b, int port_b)
 {
 	struct graph_port_row *ends[] = { &named(a)->ports[port_a], &named(b)->ports[port_b] };

@@ -27,6 +27,9 @@ struct graph_port_row *site_plug(const char *a, int port_a, const char *b, int p
 void site_unplug(const char *name, int port);
 void site_set_rate(const char *name, int port, uint64_t gigabits);
 
+/* Gives every link this rate, as what it should run at too. They start as NDR, at 400. */
+void site_set_generation(uint64_t gigabits);
+
 /* A node that is off has no links. One that is hung has links, and does not answer. */
 enum site_health {
 	SITE_WELL,
