@@ -52,6 +52,7 @@ static void add_facts(struct buffer *out, const struct map *map, const struct gr
 			    tile->hosts.cables);
 		page_field(out, "Hosts", text);
 	}
+	add_physical_facts(out, map->graph, node);
 	buffer_puts(out, "</dl>\n");
 }
 
@@ -199,4 +200,5 @@ void add_node_view(struct buffer *out, const struct map *map, const struct graph
 			add_port(out, map->graph, port);
 	}
 	buffer_puts(out, "\n</table></div>\n");
+	add_physical_ports(out, map->graph, node);
 }

@@ -13,6 +13,12 @@ void add_findings(struct buffer *out, struct view findings, unsigned int manner)
 /* node_view.c: what is known of one node and each of its ports. */
 void add_node_view(struct buffer *out, const struct map *map, const struct graph_node *node);
 
+/* physical_view.c: fields for a node's <dl>, and a table of its cables. Either may be nothing. */
+void add_physical_facts(struct buffer *out, const struct graph *graph,
+			const struct graph_node *node);
+void add_physical_ports(struct buffer *out, const struct graph *graph,
+			const struct graph_node *node);
+
 /* panel.c: a switch's ports, in rows as on its front. */
 void add_panel(struct buffer *out, const struct map *map, const struct graph_node *node);
 
