@@ -1,7 +1,10 @@
-/* The adapter collector: each device's place in the PCI tree, and the health of the way there. */
+/* The adapter collector: each device's own health, its place in the PCI tree, and the way there. */
 #include "access/sysfs/identity.h"
 #include "access/sysfs/parse.h"
 #include "adapter/bus.h"
+#include "adapter/health.h"
+#include "adapter/temperatures.h"
+#include "adapter/virtual_functions.h"
 #include "text.h"
 
 static void release(void *gpus)
@@ -29,10 +32,10 @@ static struct reading read_error_total(const struct pci_place *place, const char
 }
 
 static void add_placement(struct context *context, const struct adapter *adapter,
-			  const struct pci_place *place, struct rows *rows)
+			  const struct pci_place *place, struct output *output)
 {
 	const struct adapter *parent = inventory_parent(context, adapter);
-	struct placement_row *row = rows_add(rows, &placement_table);
+	struct placement_row *row = rows_add(&output->rows, &placement_table);
 	const struct pci_place *gpu;
 	const char *distance;
 
@@ -53,6 +56,8 @@ static void add_placement(struct context *context, const struct adapter *adapter
 	row->correctable = read_error_total(place, "correctable");
 	row->nonfatal = read_error_total(place, "nonfatal");
 	row->fatal = read_error_total(place, "fatal");
+	if (reading_positive(row->fatal))
+		output->outcome.look_again = true;
 }
 
 /* Cuts the path to that of the bridge above. Returns false at the root. */
@@ -92,7 +97,8 @@ static void add_links(const struct adapter *adapter, struct pci_place place, str
 	}
 }
 
-static void collect(struct context *context, const struct target *target, struct output *output)
+static void collect_device(struct context *context, const struct target *target,
+			   struct output *output)
 {
 	struct adapter *adapter = inventory_open(context, target, output);
 	struct pci_place place;
@@ -103,9 +109,20 @@ static void collect(struct context *context, const struct target *target, struct
 	TEXT_FORMAT(path, "%s/device", adapter->path);
 	if (!pci_place_of(&place, path))
 		return;
-	add_placement(context, adapter, &place, &output->rows);
-	if (adapter->identity.function == FUNCTION_PHYSICAL)
-		add_links(adapter, place, &output->rows);
+	add_placement(context, adapter, &place, output);
+	if (adapter->identity.function != FUNCTION_PHYSICAL)
+		return;
+	add_links(adapter, place, &output->rows);
+	virtual_functions_add(adapter, &place, &output->rows);
+	temperatures_add(context, adapter, &output->rows);
+}
+
+static void collect(struct context *context, const struct target *target, struct output *output)
+{
+	if (target->device[0])
+		collect_device(context, target, output);
+	else
+		health_collect(context, output);
 }
 
 static void list(struct context *context, struct output *output)
@@ -115,12 +132,13 @@ static void list(struct context *context, struct output *output)
 	if (!inventory)
 		return;
 	inventory_list_targets(context, output);
+	health_list(context, inventory, output);
 	bus_scan(context, inventory, context_service(context, &gpu_service), &output->rows);
 }
 
 const struct collector adapter_collector = {
 	.name = "adapter",
-	.summary = "Cards without an RDMA device, PCIe links and errors, NUMA node and nearest GPU",
+	.summary = "Temperatures, firmware health, PCIe links and errors, nearest GPU, idle cards",
 	.worker = "slow",
 	.by_default = true,
 	.interval = 60 * SECOND,

@@ -104,8 +104,7 @@ static bool is_rdma_card(const struct pci_function *function)
 	return function->vendor == VENDOR_MELLANOX;
 }
 
-/* These drivers hand a card to a guest or to a program. */
-static bool gives_away(const char *driver)
+bool driver_gives_away(const char *driver)
 {
 	return strstr(driver, "vfio") || strstr(driver, "uio") || text_equal(driver, "pci-stub") ||
 	       text_equal(driver, "pciback");
@@ -120,7 +119,7 @@ static bool has_another_use(const struct pci_function *function, const char *dri
 	char wanted_driver[64];
 
 	FILE_TEXT(wanted_driver, "%s/driver_override", function->path);
-	return gives_away(driver) || gives_away(wanted_driver) ||
+	return driver_gives_away(driver) || driver_gives_away(wanted_driver) ||
 	       file_exists("%s/infiniband", function->path) ||
 	       file_exists("%s/net", function->path) || file_exists("%s/physfn", function->path);
 }

@@ -16,6 +16,9 @@ struct pci_place {
 /* Fills it for the function that `path` leads to, or that it hangs below. False if none. */
 bool pci_place_of(struct pci_place *place, const char *path);
 
+/* Whether this driver hands a function to a guest or to a program. */
+bool driver_gives_away(const char *driver);
+
 /* Adds rows for the cards without a device, and replaces the struct pci_place of the GPUs. */
 void bus_scan(struct context *context, struct inventory *inventory, struct buffer *gpus,
 	      struct rows *rows);

@@ -1,4 +1,5 @@
 /* A netlink datagram, handed to each decoder in turn. */
+#include "access/netlink/devlink.h"
 #include "access/netlink/nldev_port.h"
 #include "access/netlink/rtnetlink.h"
 #include "fuzz.h"
@@ -93,6 +94,21 @@ static void check_rules(struct input input)
 	buffer_free(&rules);
 }
 
+static void check_reporters(struct input input)
+{
+	struct buffer reporters = { 0 };
+
+	dispatch(input, devlink_reporter_decode, &reporters);
+	for (size_t i = 0; i < BUFFER_COUNT(&reporters, struct devlink_reporter); i++) {
+		const struct devlink_reporter *one =
+			&BUFFER_ITEMS(&reporters, struct devlink_reporter)[i];
+
+		assert(memmem(input.data, input.size, one->name, strlen(one->name)));
+		assert(memmem(input.data, input.size, &one->errors, sizeof(one->errors)));
+	}
+	buffer_free(&reporters);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	struct input input = { data, size };
@@ -103,5 +119,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		check_objects(input, type);
 	check_addresses_and_route(input);
 	check_rules(input);
+	check_reporters(input);
 	return 0;
 }

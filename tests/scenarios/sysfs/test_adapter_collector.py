@@ -1,4 +1,6 @@
-"""The PCI tree: where each adapter sits, the way from there to the root, and idle cards."""
+"""Where each adapter sits, the way from there to the root, its sensors, and idle cards."""
+
+import errno
 
 import pytest
 
@@ -92,3 +94,73 @@ def test_only_rdma_cards_with_no_other_use_are_missing(exporter, sysfs, card):
     assert subjects(exporter.dump(sysfs.flag), "adapter_missing") == missing
     metrics = exporter.dump(sysfs.flag, "--device.exclude=mlx5_0|0000:a0:")
     assert subjects(metrics, "adapter_missing") == missing[1:]
+
+
+def add_sensors(card, files):
+    chip = card.pci.at("hwmon/hwmon3")
+    chip.write_all({"name": "mlx5", **files})
+    return chip.path
+
+
+@pytest.mark.sanitized
+def test_temperatures_have_the_drivers_names_and_limits(exporter, sysfs, card):
+    add_sensors(card, {
+        "temp1_label": "asic", "temp1_input": 58125, "temp1_crit": 105000, "temp1_highest": 99000,
+        "temp2_label": "Module0", "temp2_input": -2500, "temp2_crit": 0,
+        "temp3_input": 61000, "temp3_max": 60000, "temp3_emergency": 115000,
+        "temp10_label": "asic", "temp10_input": 47000, "temp10_max": 95000,
+        # An empty cage, mlx5's figure for one degree below zero, and nonsense.
+        "temp4_input": 0, "temp4_crit": 70000, "temp5_input": 8191000, "temp6_input": "hot",
+    })
+    metrics = exporter.dump(sysfs.flag)
+    assert metrics.by("rdma_device_temperature_celsius", "sensor", device="mlx5_0") == {
+        "asic": 58.125, "Module0": -2.5, "temp3": 61, "temp10": 47,
+    }
+    assert metrics.by("rdma_device_temperature_limit_celsius", "sensor") == {
+        "asic": 105, "temp3": 115,
+    }
+
+
+def test_a_sensor_that_refuses_is_asked_less_and_less(exporter, faulty_sysfs):
+    card = faulty_sysfs.add_device("mlx5_0", counters=False)
+    chip = add_sensors(card, {"temp1_input": 50000, "temp2_input": 40000})
+    faulty_sysfs.fail(chip / "temp2_input", errno.EIO)
+    server = exporter.serve(faulty_sysfs.flag, "--collector.adapter.interval=20ms")
+
+    def reads(sensor):
+        return len(faulty_sysfs.reads(chip / f"{sensor}_input"))
+
+    server.wait_until(lambda: reads("temp1") >= 20, "20 rounds")
+    assert reads("temp2") < reads("temp1") / 2
+    server.wait_for("rdma_device_temperature_celsius", 50)
+    faulty_sysfs.heal()
+    server.wait_for("rdma_device_temperature_celsius", 40, sensor="temp2")
+
+
+@pytest.mark.sanitized
+def test_virtual_functions_in_pods_and_guests_are_elsewhere(exporter, sysfs, card):
+    def locations():
+        return exporter.dump(sysfs.flag).by("rdma_device_virtual_functions", "location")
+
+    def add(*directories, driver="mlx5_core"):
+        number = len(list(card.pci.path.glob("virtfn*")))
+        function = sysfs.add_pci_function(f"{CARD[:-1]}{number + 1}", MELLANOX, ETHERNET)
+        function.link("physfn", card.pci)
+        card.pci.link(f"virtfn{number}", function)
+        if driver:
+            function.link("driver", f"../../../bus/pci/drivers/{driver}")
+        for directory in directories:
+            function.mkdir(directory)
+
+    assert locations() == {}
+    card.pci.mkdir("net/eth0")
+    add("infiniband/mlx5_1", "net/eth1")
+    add(driver=None)
+    add("infiniband/mlx5_2", "net")
+    add("infiniband", "net")
+    add(driver="vfio-pci")
+    assert locations() == {"host": 2, "elsewhere": 3}
+
+    # A container's own sysfs hides every interface, so a hidden one says nothing.
+    (card.pci.path / "net/eth0").rmdir()
+    assert locations() == {"host": 3, "elsewhere": 2}
