@@ -33,7 +33,7 @@ const struct column module_columns[] = {
 	{ GAUGE("module_info", module, info), .labels = info_labels,
 	  .help = "The transceiver or cable that is plugged in; always 1." },
 	{ TEMPERATURE("module_temperature_celsius", temperature),
-	  .help = "Temperature of the module. Passive copper has none." },
+	  .help = "Temperature of the module. Passive copper seldom has one." },
 	{ TEMPERATURE("module_temperature_limit_celsius", temperature_limit),
 	  .help = "The module's own high alarm for its temperature." },
 	{ POWER(received, 1), .help = "Light on each lane of an optical module. A lane that is "

@@ -26,37 +26,49 @@ struct reading module_temperature(int16_t in_256ths)
 
 static void drop_unmeasured_light(struct light *light)
 {
-	if (light->low_limit.value < light->high_limit.value)
+	bool has_light = false;
+
+	for (size_t lane = 0; lane < MODULE_LANES; lane++) {
+		if (light->lanes[lane].value == ERASED)
+			light->lanes[lane] = (struct reading){ 0 };
+		if (reading_positive(light->lanes[lane]))
+			has_light = true;
+	}
+	if (reading_known(light->low_limit) && light->low_limit.value < light->high_limit.value)
 		return;
 	light->low_limit = (struct reading){ 0 };
 	light->high_limit = (struct reading){ 0 };
 
 	/* With no limits and no light at all, it has no sensors. Many active cables are so. */
-	for (size_t lane = 0; lane < MODULE_LANES; lane++) {
-		if (light->lanes[lane].value != 0 && light->lanes[lane].value != ERASED)
-			return;
-	}
-	*light = (struct light){ 0 };
+	if (!has_light)
+		*light = (struct light){ 0 };
 }
 
+static bool is_blank(struct reading temperature)
+{
+	struct reading erased = module_temperature((int16_t)ERASED);
+
+	return temperature.value == 0 || reading_quantity(temperature) == reading_quantity(erased);
+}
+
+/* Few passive cables have a sensor, and the rest leave anything in its place. */
 static void drop_unmeasured_temperature(struct module *module)
 {
 	double limit = reading_quantity(module->temperature_limit);
-	bool is_blank = module->temperature.value == 0 ||
-			reading_quantity(module->temperature) ==
-				reading_quantity(module_temperature((int16_t)ERASED));
+	bool is_passive = module->medium == MEDIUM_PASSIVE_COPPER;
+	bool has_limit = limit >= LEAST_TEMPERATURE_LIMIT && limit <= MOST_TEMPERATURE_LIMIT;
 
-	if (module->medium == MEDIUM_PASSIVE_COPPER || limit < LEAST_TEMPERATURE_LIMIT ||
-	    limit > MOST_TEMPERATURE_LIMIT)
-		module->temperature_limit = (struct reading){ 0 };
-	if (module->medium == MEDIUM_PASSIVE_COPPER ||
-	    (is_blank && !reading_known(module->temperature_limit)))
+	if (is_passive && !has_limit)
 		module->temperature = (struct reading){ 0 };
+	if (is_blank(module->temperature) && (is_passive || !has_limit))
+		module->temperature = (struct reading){ 0 };
+	if (!has_limit || !reading_known(module->temperature))
+		module->temperature_limit = (struct reading){ 0 };
 }
 
 void module_drop_unmeasured(struct module *module)
 {
-	if (module->medium == MEDIUM_ACTIVE_COPPER || module->medium == MEDIUM_PASSIVE_COPPER) {
+	if (module_is_copper(module)) {
 		module->received = (struct light){ 0 };
 		module->transmitted = (struct light){ 0 };
 	}

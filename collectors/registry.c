@@ -9,6 +9,7 @@
 	X(address)                                                                                 \
 	X(adapter)                                                                                 \
 	X(ethernet)                                                                                \
+	X(module)                                                                                  \
 	X(task)                                                                                    \
 	X(connection)                                                                              \
 	X(peer)                                                                                    \

@@ -3,12 +3,13 @@
 static const struct label keys[] = {
 	{ DEVICE_LABEL(module_row) },
 	{ PORT_LABEL(module_row) },
-	{ LABEL("netdev", LABEL_TEXT, module_row, netdev), .privacy = PUBLIC,
-	  .help = "The physical interface. A bond has one for each member." },
+	{ MEMBER_LABEL(module_row) },
 	{ 0 },
 };
 
 static const struct label details[] = {
+	{ LABEL("netdev", LABEL_TEXT, module_row, netdev), .privacy = PUBLIC,
+	  .help = "The physical interface." },
 	{ LABEL("link_is_up", LABEL_FLAG, module_row, link_is_up),
 	  .help = "Whether the interface had a link both before and after the module was read." },
 	{ LABEL("no_answer", LABEL_FLAG, module_row, no_answer),

@@ -41,13 +41,18 @@ struct module {
 /* They describe every member. */
 extern const struct column module_columns[];
 
+static inline bool module_is_copper(const struct module *module)
+{
+	return module->medium == MEDIUM_ACTIVE_COPPER || module->medium == MEDIUM_PASSIVE_COPPER;
+}
+
 /* Each of the next three is for filling one. The text is 16 bytes, padded with spaces or NULs. */
 void module_take_text(char text[MODULE_TEXT_SIZE], const uint8_t *bytes);
 struct reading module_temperature(int16_t in_256ths);
 
 /*
- * Call this last. It drops what a module fills in without measuring it: the light of copper, the
- * temperature of a passive cable, and limits that are blank or make no sense.
+ * Call this last. It drops what a module fills in without measuring it: the light of copper, a
+ * blank temperature, and limits that are blank or make no sense.
  */
 void module_drop_unmeasured(struct module *module);
 
@@ -75,6 +80,7 @@ struct module_row {
 	struct module module;
 	char device[DEVICE_NAME_SIZE];
 	int32_t port;
+	char member[NETDEV_NAME_SIZE];
 	char netdev[NETDEV_NAME_SIZE];
 	uint8_t link_is_up;
 	uint8_t no_answer; /* the cage is empty, or its module cannot be read */

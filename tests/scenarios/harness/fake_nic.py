@@ -6,7 +6,7 @@ Only tests under kernel/ may use them.
 from contextlib import contextmanager
 
 from .kernel_modules import DEBUGFS
-from .soft_roce import add_device, delete_devices, shell
+from .soft_roce import add_device, shell
 
 OPERATIONS = "link", "reason", "names", "stats", "standard", "eeprom", "dcb"
 
@@ -73,6 +73,7 @@ class Cards:
         for card in self.made:
             for operation in OPERATIONS:
                 card.set(f"ops/{operation}/block", 0)
-        delete_devices()
         for card in self.made:
+            if card.device:
+                shell(f"rdma link delete {card.device} || true")
             shell(f"ip link delete {card.name}")

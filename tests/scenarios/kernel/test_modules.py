@@ -1,0 +1,118 @@
+"""The module collector, through the real kernel's ethtool."""
+
+import errno
+
+import pytest
+from harness import modules
+from harness.ethtool_module import according_to_ethtool, according_to_exporter
+from harness.soft_roce import add_device, shell
+
+ON = "--collector.disable-defaults", "--collector.module", "--collector.module.timeout=5m"
+INFO = "rdma_port_module_info"
+
+
+def plug(card, memory):
+    card.set("eeprom", bytes(memory))
+
+
+def bytes_read(card):
+    return {at for at, seen in enumerate((card.controls / "eeprom_seen").read_bytes()) if seen}
+
+
+def test_each_standard_decodes_as_ethtool_does_and_no_latched_flag_is_read(exporter, cards):
+    memories = [modules.sfp(), modules.externally_calibrated_sfp(), modules.qsfp(), modules.cmis()]
+    for memory in memories:
+        plug(cards.add(), memory)
+
+    metrics = exporter.dump(*ON)
+    assert metrics.by(INFO, "device", medium="optical") == {f"rxe{n}": 1 for n in range(4)}
+    for card, memory in zip(cards.made, memories):
+        latched = set(modules.LATCHED[memory[0]])
+        assert bytes_read(card) and not bytes_read(card) & latched
+
+        expected = according_to_ethtool(card.name)
+        assert len(expected) >= 11
+        assert according_to_exporter(metrics, device=card.device) == expected
+        assert bytes_read(card) & latched, "ethtool reads the flags, so the card should show it"
+
+
+def test_it_needs_net_admin_and_nothing_else(exporter, cards):
+    card = cards.add()
+    plug(card, modules.copper_qsfp())
+
+    refused = exporter.run("doctor", *ON, "--window=0s", unprivileged=True)
+    assert refused.returncode == 3
+    assert "reading modules takes the capability CAP_NET_ADMIN" in refused.stdout
+    assert card.calls("eeprom") == 0
+
+    granted = [
+        "setpriv", "--securebits=+no_setuid_fixup", "--inh-caps=+net_admin",
+        "--ambient-caps=+net_admin",
+    ]
+    metrics = exporter.dump(*ON, prefix=granted, unprivileged=True)
+    assert len(metrics.matching("rdma_port_module_.*")) == 1
+    assert metrics.labels(INFO) == {
+        "device": "rxe0", "port": "1", "medium": "passive_copper",
+        "vendor": "ACME OPTICS", "part": "QSFP-100G-CU1M", "serial": "D1",
+    }
+
+
+def test_a_cage_is_followed_through_a_swap_and_left_alone_while_empty(exporter, cards):
+    card, clock = cards.add(), cards.add()
+    plug(card, modules.qsfp(serial="OLD"))
+    plug(clock, modules.copper_qsfp())
+    server = exporter.serve(*ON, "--collector.module.interval=200ms")
+    server.wait_for(INFO, 1, serial="OLD")
+
+    plug(card, modules.sfp(serial='N"E\\W\n\xff'))
+    metrics = server.wait_for(INFO, 1, device="rxe0", part="SFP-25G-LR")
+    assert metrics.labels(INFO, device="rxe0")["serial"] == 'N"E\\W\n\ufffd'
+    assert len(metrics.select("rdma_port_module_power_watts")) == 2
+
+    def is_empty_and_no_failure(metrics):
+        assert metrics.matching("rdma_port_module_.*", device="rxe0") == {}
+        assert metrics.value("rdma_exporter_collector_success", device="rxe0") == 1
+
+    plug(card, b"")
+    server.eventually(is_empty_and_no_failure)
+
+    # The copper cable takes four requests a round, which tells how many rounds have passed.
+    def rounds():
+        return clock.calls("eeprom") // 4
+
+    first_round, first_call = rounds(), card.calls("eeprom")
+    server.wait_until(lambda: rounds() >= first_round + 10, "10 rounds")
+    assert card.calls("eeprom") - first_call <= (rounds() - first_round) / 2
+
+    plug(card, modules.cmis(serial="BACK"))
+    server.wait_for(INFO, 1, serial="BACK")
+
+
+@pytest.fixture
+def bond(cards):
+    members = [cards.add(rdma=False), cards.add(rdma=False)]
+    shell("""
+        modprobe bonding max_bonds=0
+        ip link add bond0 up type bond mode active-backup
+        for member in eth0 eth1; do
+            ip link set $member down
+            ip link set $member master bond0
+        done
+    """)
+    add_device("rxe0", "bond0")
+    yield members
+    shell("rdma link delete rxe0; ip link delete bond0")
+
+
+def test_each_member_of_a_bond_has_its_module_whatever_the_other_does(exporter, bond):
+    for card in bond:
+        plug(card, modules.qsfp(serial=card.name.upper()))
+    samples = exporter.dump(*ON).select(INFO, device="rxe0", port=1)
+    assert {one.labels["member"]: one.labels["serial"] for one in samples} == {
+        "eth0": "ETH0", "eth1": "ETH1",
+    }
+
+    bond[0].set("ops/eeprom/errno", errno.EBUSY)
+    metrics = exporter.dump(*ON)
+    assert metrics.by(INFO, "member") == {"eth1": 1}
+    assert metrics.value("rdma_exporter_collector_success", collector="module") == 0
