@@ -86,6 +86,9 @@ void context_release(struct context *context);
 /* The worker of the collectors whose calls hold the kernel's network lock, rtnl_lock. */
 #define ETHTOOL_WORKER "ethtool"
 
+/* What a timer collector has read is served for this many of its intervals. */
+#define INTERVALS_SERVED 3
+
 struct collector {
 	const char *name;
 	const char *summary;

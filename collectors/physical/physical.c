@@ -9,9 +9,6 @@
 #include "physical/steps.h"
 #include "physical/visits.h"
 
-/* As for any timer's results. A node's turn is only this late if jobs keep running out of time. */
-#define INTERVALS_SERVED 3
-
 /* At the deadline the engine still waits for the answers that are due, which can take this long. */
 #define LONGEST_WAIT SECOND
 
@@ -72,6 +69,8 @@ static void read_subnet(struct context *context, struct local_port *local, struc
 		.topology_is_fresh = subnet->discovered_at >= started_at && !subnet->changed,
 		.is_second_look = config->diagnosing && records->jobs > 0,
 	};
+
+	/* A node's turn is only this late if jobs keep running out of time. */
 	int64_t oldest = started_at - INTERVALS_SERVED * (context->interval + timeout);
 	int error;
 

@@ -12,8 +12,6 @@
 #define LOCKING_RETRY_INTERVALS 10
 #define SLOWEST_LOCKING_RETRY (15 * MINUTE)
 
-#define INTERVALS_SERVED 3
-
 void job_list_release(struct job_list *list)
 {
 	result_drop(list->listing.result);
