@@ -41,6 +41,7 @@ target_link_libraries(heap_gauge PRIVATE pthread)
 add_library(broken_library MODULE broken_library.c)
 set_target_properties(broken_library PROPERTIES PREFIX "")
 
-add_library(mad_physical MODULE mad_physical.c)
+file(GLOB mad_physical_sources CONFIGURE_DEPENDS mad_physical/*.c)
+add_library(mad_physical MODULE ${mad_physical_sources})
 set_target_properties(mad_physical PROPERTIES PREFIX "")
 target_link_libraries(mad_physical PRIVATE ${CMAKE_DL_LIBS})

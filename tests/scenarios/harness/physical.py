@@ -1,4 +1,4 @@
-"""A physical layer for the simulated fabric. tests/rigs/mad_physical.c describes its lines."""
+"""A physical layer for the simulated fabric. tests/rigs/mad_physical/ describes its lines."""
 
 import re
 from collections import namedtuple
@@ -98,8 +98,8 @@ def polling(node, port):
     return f"{guid(node)} {port} link manager_state=2"
 
 
-def healthy(topology):
-    """HEALTHY for a fat tree, some of whose switches may have free ports."""
+def healthy(topology, *more):
+    """HEALTHY and more lines, for a fat tree. The free ports of its switches are empty."""
     used = cables(topology)
     switches = re.findall(r'^Switch (\d+) "(\w+)"', topology, re.M)
     free = [
@@ -108,6 +108,7 @@ def healthy(topology):
     ]
     return (
         *HEALTHY,
+        *more,
         *(polling(node, port) for node, port in free),
         *(f"{guid(node)} {port} module type=4" for node, port in free),
     )

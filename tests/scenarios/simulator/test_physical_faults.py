@@ -8,7 +8,7 @@ from harness.physical import ONLY_PHYSICAL, SERIES, VENDOR, PhysicalLayer, healt
 from harness.sweeps import OBSERVER, OFTEN, at, by_port, cables, lid_of, name_of, wait_for_sweep
 
 TOPOLOGY = fat_tree()
-HEALTHY = (*healthy(TOPOLOGY), *optical())
+HEALTHY = healthy(TOPOLOGY, *optical())
 ONES = "ff" * 200
 EVERYTHING, PORTS, NOTHING = ".*", "rdma_fabric_port_.*", ""
 
