@@ -16,9 +16,12 @@
  *	devlink_busy	writing 1 holds devlink's lock, as a reset does, until another writes 0
  *	add_qp		write an enum ib_qp_type to make a queue pair, which has no port. A raw
  *			packet one cannot be queried, like mlx5's for receive side scaling.
+ *
+ * With the parameter millidegrees=N, each also has a hwmon sensor that reads N.
  */
 #include <linux/debugfs.h>
 #include <linux/delay.h>
+#include <linux/hwmon.h>
 #include <linux/kfifo.h>
 #include <linux/module.h>
 #include <linux/pci.h>
@@ -78,6 +81,7 @@ struct hca {
 	atomic_t port_queries, agent_queries;
 	u8 port_error;
 	bool stuck, deaf;
+	struct device *hwmon;
 	struct devlink *devlink;
 	struct devlink_port devlink_port;
 	struct devlink_health_reporter *reporter, *port_reporter;
@@ -595,6 +599,18 @@ static void add_controls(struct hca *hca)
 	debugfs_create_file_unsafe("devlink_busy", 0600, dir, hca, &devlink_busy_fops);
 }
 
+static int millidegrees;
+module_param(millidegrees, int, 0444);
+
+static ssize_t temp1_input_show(struct device *dev, struct device_attribute *attribute, char *text)
+{
+	return sysfs_emit(text, "%d\n", millidegrees);
+}
+
+static DEVICE_ATTR_RO(temp1_input);
+static struct attribute *sensor_attrs[] = { &dev_attr_temp1_input.attr, NULL };
+ATTRIBUTE_GROUPS(sensor);
+
 static void publish_hca(int index, struct hca *value)
 {
 	spin_lock_irq(&lock);
@@ -643,6 +659,8 @@ static int add_hca(int index, struct device *parent)
 		ib_dealloc_device(&hca->ib);
 		return result;
 	}
+	if (millidegrees)
+		hca->hwmon = hwmon_device_register_with_groups(parent, "fake", NULL, sensor_groups);
 	add_controls(hca);
 	publish_hca(index, hca);
 	return 0;
@@ -659,6 +677,8 @@ static void remove_hcas(void)
 		publish_hca(i, NULL);
 		while (hca->n_added_qps)
 			ib_destroy_qp(hca->added_qps[--hca->n_added_qps]);
+		if (!IS_ERR_OR_NULL(hca->hwmon))
+			hwmon_device_unregister(hca->hwmon);
 		remove_devlink(hca);
 		ib_unregister_device(&hca->ib);
 		ib_dealloc_device(&hca->ib);
