@@ -54,6 +54,7 @@ static const struct {
 	{ "connection", true, 5 * MINUTE },
 	{ "task", true, 30 * SECOND },
 	{ "sm", true, MINUTE },
+	{ "module", false, 5 * MINUTE },
 	{ "fabric", false, 30 * SECOND },
 	{ "physical", false, 10 * MINUTE },
 };
