@@ -171,7 +171,8 @@ const struct collector connection_collector = {
 	.by_default = true,
 	.interval = 5 * MINUTE,
 	.timeout = 30 * SECOND,
-	.tables = { &qp_table, &cm_table, &workload_table, &qp_error_table, &memlock_table },
+	.tables = { &qp_table, &cm_table, &workload_table, &qp_error_table, &memlock_table,
+		    &workload_pod_table },
 	.list = list,
 	.collect = collect,
 };

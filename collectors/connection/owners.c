@@ -1,5 +1,6 @@
 #include "connection/owners.h"
 
+#include "access/pods/names.h"
 #include "access/proc/cgroup.h"
 #include "text.h"
 
@@ -54,6 +55,36 @@ const struct table workload_table = {
 	.keys = keys,
 	.details = details,
 	.groups = { { columns } },
+	.is_exported = are_workloads_exported,
+};
+
+static const struct label pod_keys[] = {
+	{ DEVICE_LABEL(workload_pod_row) },
+	{ LABEL("workload", LABEL_TEXT, workload_pod_row, workload), .privacy = PRIVATE_WORKLOAD,
+	  .help = "The pod's UID." },
+	{ 0 },
+};
+
+static const struct label pod_labels[] = {
+	POD_NAME_LABELS(workload_pod_row),
+	{ 0 },
+};
+
+static const struct column pod_columns[] = {
+	{ GAUGE("pod_info", workload_pod_row, info), .labels = pod_labels,
+	  .help = "The names of a pod that owns objects on the device, if the node offers them; "
+		  "always 1." },
+	{ 0 },
+};
+
+const struct table workload_pod_table = {
+	.name = "workload_pods",
+	.help = "The names of the owners that are pods.",
+	.prefix = "rdma_workload_",
+	.row_size = sizeof(struct workload_pod_row),
+	.most_rows = 100000,
+	.keys = pod_keys,
+	.groups = { { pod_columns } },
 	.is_exported = are_workloads_exported,
 };
 
@@ -152,6 +183,66 @@ static void add_owner(const struct config *config, const char *device, const str
 	}
 }
 
+static void name_pods(const struct config *config, const char *device, const struct owner *owners,
+		      size_t count, struct rows *rows)
+{
+	struct listing logs = { 0 };
+	bool listed = false;
+
+	for (size_t i = 0; i < count; i++) {
+		struct workload_pod_row *row;
+		struct pod_names names;
+
+		if (!text_equal(owners[i].workload.kind, "pod"))
+			continue;
+		if (!listed)
+			pod_names_list(config, &logs);
+		listed = true;
+		names = pod_names_find(&logs, owners[i].workload.name);
+		if (!names.pod_name[0])
+			continue;
+		row = rows_add(rows, &workload_pod_table);
+		TEXT_COPY(row->device, device);
+		TEXT_COPY(row->workload, owners[i].workload.name);
+		row->names = names;
+		row->info = reading_of(1);
+	}
+	listing_free(&logs);
+}
+
+static int compare_queue_pair_numbers(const void *a, const void *b)
+{
+	return compare_numbers(((const struct nldev_object *)a)->number,
+			       ((const struct nldev_object *)b)->number);
+}
+
+/*
+ * rdma_cm makes the queue pairs of NFS, NVMe and the like, and the kernel names it as their owner.
+ * The module that asked for one is the owner of the CM ID that has its number.
+ */
+static void credit_modules_behind_cm_ids(struct nldev_object *objects, size_t count)
+{
+	struct buffer ids = { 0 };
+	size_t n_ids;
+
+	for (size_t i = 0; i < count; i++) {
+		if (objects[i].type == OBJECT_CM_ID && objects[i].module[0] && objects[i].number)
+			buffer_add(&ids, &objects[i], sizeof(objects[i]));
+	}
+	n_ids = BUFFER_COUNT(&ids, struct nldev_object);
+	sort(ids.data, n_ids, sizeof(*objects), compare_queue_pair_numbers);
+	for (size_t i = 0; i < count; i++) {
+		const struct nldev_object *id;
+
+		if (objects[i].type != OBJECT_QP || !text_equal(objects[i].module, "rdma_cm"))
+			continue;
+		id = search(&objects[i], ids.data, n_ids, sizeof(*id), compare_queue_pair_numbers);
+		if (id)
+			TEXT_COPY(objects[i].module, id->module);
+	}
+	buffer_free(&ids);
+}
+
 static void count_objects(const struct config *config, const char *device, struct buffer *objects,
 			  struct buffer *owners)
 {
@@ -159,6 +250,7 @@ static void count_objects(const struct config *config, const char *device, struc
 	size_t count = BUFFER_COUNT(objects, struct nldev_object);
 	struct owner *owner = NULL;
 
+	credit_modules_behind_cm_ids(all, count);
 	sort(all, count, sizeof(*all), compare_creators);
 	for (size_t i = 0; i < count; i++) {
 		if (!owner || compare_creators(&all[i - 1], &all[i]))
@@ -188,6 +280,8 @@ bool owners_add_rows(const struct config *config, const char *device, struct buf
 	}
 	for (size_t i = 0; i <= named; i++)
 		add_owner(config, device, &all[i], rows);
+	if (config->workloads)
+		name_pods(config, device, all, named + 1, rows);
 	buffer_free(&owners);
 	return named == count - 1 || !config->workloads;
 }

@@ -2,7 +2,9 @@
 #include <limits.h>
 #include <stdlib.h>
 
+#include "access/pods/pod_devices.h"
 #include "access/proc/surroundings.h"
+#include "access/sysfs/confined.h"
 #include "access/sysfs/identity.h"
 #include "access/sysfs/interface.h"
 #include "port/prerequisites.h"
@@ -150,7 +152,7 @@ static struct device_plan *plan_device(struct context *context, struct adapter *
 	for (size_t i = 0; i < plan->n_ports; i++)
 		has_counters |= plan_port(context, plan, &adapter->ports[i], &plan->ports[i]);
 	plan->fixed.counters_hidden =
-		reading_of(plan->n_ports && !has_counters &&
+		reading_of(plan->n_ports && !has_counters && !adapter->in_pod &&
 			   identity_has_counters(&adapter->identity, adapter->path));
 	return plan;
 }
@@ -221,23 +223,17 @@ static void read_port(struct context *context, const struct adapter *adapter,
 	transport_add_up(&plan->transport, &row->transport);
 	if (parent)
 		TEXT_COPY(row->parent, parent->name);
-	if (port_row_is_auxiliary(row))
+	if (adapter->in_pod || port_row_is_auxiliary(row))
 		row->auxiliary = reading_of(1);
 	read_cm_messages(reader, plan, rows);
 }
 
-static void read_device(struct context *context, const struct target *target, struct output *output)
+static void read_device(struct context *context, struct adapter *adapter, struct output *output)
 {
-	struct adapter *adapter = inventory_open(context, target, output);
+	struct device_plan *plan = current_plan(context, adapter);
 	struct reader *reader = inventory_reader(context);
-	struct device_plan *plan;
-	struct device_row *row;
+	struct device_row *row = rows_add(&output->rows, &device_table);
 
-	if (!adapter)
-		return;
-	plan = current_plan(context, adapter);
-
-	row = rows_add(&output->rows, &device_table);
 	*row = plan->fixed;
 	attribute_text(reader, &plan->node_desc, row->node_desc, sizeof(row->node_desc));
 	fields_read(reader, &plan->fields, row);
@@ -246,22 +242,74 @@ static void read_device(struct context *context, const struct target *target, st
 		read_port(context, adapter, &plan->ports[i],
 			  interface_of_port(context, adapter, &adapter->ports[i]), &output->rows);
 
-	if (!plan->n_ports)
-		output_failure(output, "the device has no ports; it may be resetting");
 	if (reader->lost_device)
 		adapter_forget(reader, adapter);
+}
+
+static void read_host_device(struct context *context, const struct target *target,
+			     struct output *output)
+{
+	struct adapter *adapter = inventory_open(context, target, output);
+
+	if (!adapter)
+		return;
+	if (!adapter->n_ports)
+		output_failure(output, "the device has no ports; it may be resetting");
+	read_device(context, adapter, output);
+}
+
+static void add_pod_row(const struct pod_device *device, struct rows *rows)
+{
+	struct device_pod_row *row = rows_add(rows, &device_pod_table);
+
+	TEXT_COPY(row->device, device->label);
+	row->info = reading_of(1);
+	if (device->is_disputed)
+		return;
+	TEXT_COPY(row->pod_uid, device->pod.uid);
+	row->names = device->pod.names;
+}
+
+/* A pod can end, or hide its device, at any moment. Neither may fail a job of the host's. */
+static void read_pod_device(struct context *context, const struct pod_device *device,
+			    struct output *output)
+{
+	struct adapter *adapter = device->adapter;
+
+	if (!pod_enter(context, &device->pod))
+		return;
+	adapter_refresh(context, adapter);
+	if (adapter->n_ports) {
+		add_pod_row(device, &output->rows);
+		read_device(context, adapter, output);
+	} else {
+		output_unavailable(
+			output, "pod_unreadable",
+			"the pod that has %s has mounted something over its files, or has "
+			"just given it up",
+			adapter->name);
+		adapter_forget(inventory_reader(context), adapter);
+	}
+	confined_leave();
 }
 
 static void collect(struct context *context, const struct target *target, struct output *output)
 {
 	struct reader *reader = inventory_reader(context);
+	const struct pod_device *in_pod = NULL;
+
+	if (context->config->pods)
+		in_pod = pod_devices_find(context, target->device);
 
 	/* Kept descriptors die with their device, even if another has taken its name at once. */
 	for (int attempt = 0; attempt == 0 || (attempt == 1 && reader->lost_device); attempt++) {
 		reader->errors = 0;
 		reader->lost_device = false;
 		output_clear(output);
-		read_device(context, target, output);
+		if (in_pod)
+			read_pod_device(context, in_pod, output);
+		else
+			read_host_device(context, target, output);
 	}
 	output->outcome.read_errors = reader->errors;
 	output->outcome.look_again = true;
@@ -274,6 +322,8 @@ static void list(struct context *context, struct output *output)
 
 	if (output->outcome.failed)
 		return;
+	if (context->config->pods)
+		pod_devices_list_targets(context, inventory_list(context, output), output);
 	row = rows_add(&output->rows, &host_table);
 	row->devices = reading_of(count);
 	if (!count)

@@ -64,7 +64,8 @@ static bool read_by_netlink(struct context *context, struct status_plan *plan,
 	int64_t now = inventory_reader(context)->now;
 	struct nldev_port port = { 0 };
 
-	if (now < plan->retry_at)
+	/* Netlink shows only the devices of our own namespace. */
+	if (adapter->in_pod || now < plan->retry_at)
 		return false;
 	if (ask_netlink(context, plan, adapter, row->port, &port)) {
 		plan->identified = false;

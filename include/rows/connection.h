@@ -2,7 +2,7 @@
 #ifndef ROWS_CONNECTION_H
 #define ROWS_CONNECTION_H
 
-#include "rows/owner.h"
+#include "rows/pod.h"
 
 struct workload_row {
 	char device[DEVICE_NAME_SIZE];
@@ -15,6 +15,15 @@ struct workload_row {
 } PACKED;
 
 extern const struct table workload_table;
+
+struct workload_pod_row {
+	char device[DEVICE_NAME_SIZE];
+	char workload[WORKLOAD_SIZE];
+	struct pod_names names;
+	struct reading info;
+} PACKED;
+
+extern const struct table workload_pod_table;
 
 /* The queue pairs of one process that were in the error state in two dumps running. */
 struct qp_error_row {

@@ -59,7 +59,7 @@ const char *object_type_name(enum object_type type);
 struct nldev_object {
 	uint32_t thread; /* that made it; 0 if that has ended, or is in another PID namespace */
 	char module[28]; /* "" unless the kernel owns it */
-	uint32_t number; /* of a queue pair */
+	uint32_t number; /* of a queue pair, or of the one that a CM ID has */
 	int32_t port;
 	uint8_t type; /* enum object_type */
 	uint8_t qp_type, state;

@@ -134,22 +134,39 @@ static bool find_unit(const char *path, struct workload *workload)
 	return found;
 }
 
+typedef bool (*workload_finder)(const char *path, struct workload *workload);
+
+static bool find_in_any_line(const char *text, workload_finder find, struct workload *workload)
+{
+	char controllers[128], path[CGROUP_PATH_SIZE];
+
+	for (const char *line = text; *line; line = next_line(line)) {
+		if (split_line(line, controllers, sizeof(controllers), path) &&
+		    find(path, workload))
+			return true;
+	}
+	return false;
+}
+
 /* Under cgroup version 1 a Slurm job is in slurmd.service too, so units are looked for last. */
 struct workload cgroup_workload(const char *text)
 {
-	static bool (*const finders[])(const char *, struct workload *) = { find_sluid,
-									    find_slurm_job,
-									    find_pod, find_unit };
+	static const workload_finder finders[] = { find_sluid, find_slurm_job, find_pod,
+						   find_unit };
 	struct workload workload = { .kind = "unknown" };
-	char controllers[128], path[CGROUP_PATH_SIZE];
 
 	for (size_t i = 0; i < ARRAY_SIZE(finders); i++) {
-		for (const char *line = text; *line; line = next_line(line)) {
-			if (split_line(line, controllers, sizeof(controllers), path) &&
-			    finders[i](path, &workload))
-				return workload;
-		}
+		if (find_in_any_line(text, finders[i], &workload))
+			break;
 	}
+	return workload;
+}
+
+struct workload cgroup_pod(const char *text)
+{
+	struct workload workload = { .kind = "unknown" };
+
+	find_in_any_line(text, find_pod, &workload);
 	return workload;
 }
 

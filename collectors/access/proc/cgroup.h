@@ -19,6 +19,9 @@ void cgroup_read(const struct config *config, uint32_t thread, char text[CGROUP_
 /* These take that text. */
 struct workload cgroup_workload(const char *text);
 
+/* The outermost pod, whatever it has called the cgroups within it. The name is "" for none. */
+struct workload cgroup_pod(const char *text);
+
 /* The path in a version 1 controller's hierarchy, or with "" in version 2's. */
 bool cgroup_path(const char *text, const char *controller, char path[CGROUP_PATH_SIZE]);
 

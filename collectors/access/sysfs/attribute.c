@@ -6,6 +6,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include "access/sysfs/confined.h"
 #include "access/sysfs/files.h"
 #include "text.h"
 
@@ -56,10 +57,12 @@ static int get_descriptor(struct reader *reader, struct attribute *attribute)
 {
 	if (attribute->open)
 		return attribute->fd;
-	attribute->fd = open(attribute->path, O_RDONLY | O_CLOEXEC);
+	attribute->fd = path_open(attribute->path, O_RDONLY);
 	if (attribute->fd < 0)
-		return -errno;
-	if (reader->spare_descriptors) {
+		return attribute->fd;
+
+	/* One kept in a pod would hold its mount, and go on reading after the device had left. */
+	if (reader->spare_descriptors && !path_is_confined(attribute->path)) {
 		reader->spare_descriptors--;
 		attribute->open = true;
 	}

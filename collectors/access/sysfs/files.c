@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "access/sysfs/confined.h"
 #include "text.h"
 
 /* A path that does not fit becomes "", which nothing opens. */
@@ -21,13 +22,13 @@
 
 static int read_text(char *text, size_t size, const char *path)
 {
-	int fd = open(path, O_RDONLY | O_CLOEXEC);
+	int fd = path_open(path, O_RDONLY);
 	ssize_t length;
 	int error = 0;
 
 	text[0] = '\0';
 	if (fd < 0)
-		return -errno;
+		return fd;
 	length = read(fd, text, size - 1);
 	if (length < 0)
 		error = -errno;
@@ -78,10 +79,30 @@ bool file_exists(const char *format, ...)
 	int fd;
 
 	FORMAT_PATH(path, format);
-	fd = open(path, O_PATH | O_CLOEXEC);
+	fd = path_open(path, O_PATH);
 	if (fd >= 0)
 		close(fd);
 	return fd >= 0;
+}
+
+/* Returns the target's length, or a negative errno. */
+static ssize_t read_link(const char *path, char *target, size_t size)
+{
+	ssize_t length;
+	int fd;
+
+	if (!path_is_confined(path)) {
+		length = readlink(path, target, size);
+		return length < 0 ? -errno : length;
+	}
+	fd = path_open(path, O_PATH | O_NOFOLLOW);
+	if (fd < 0)
+		return fd;
+	length = readlinkat(fd, "", target, size);
+	if (length < 0)
+		length = -errno;
+	close(fd);
+	return length;
 }
 
 int link_target(char *target, size_t size, const char *format, ...)
@@ -90,10 +111,10 @@ int link_target(char *target, size_t size, const char *format, ...)
 	ssize_t length;
 
 	FORMAT_PATH(path, format);
-	length = readlink(path, target, size - 1);
+	length = read_link(path, target, size - 1);
 	if (length < 0) {
 		target[0] = '\0';
-		return -errno;
+		return (int)length;
 	}
 	target[length] = '\0';
 	return 0;
@@ -129,13 +150,19 @@ int listing_read(struct listing *listing, const char *format, ...)
 	char path[PATH_MAX];
 	const char *name;
 	DIR *directory;
-	int error;
+	int error, fd;
 
 	listing->count = listing->names.length = listing->items.length = 0;
 	FORMAT_PATH(path, format);
-	directory = opendir(path);
-	if (!directory)
-		return -errno;
+	fd = path_open(path, O_RDONLY | O_DIRECTORY);
+	if (fd < 0)
+		return fd;
+	directory = fdopendir(fd);
+	if (!directory) {
+		error = -errno;
+		close(fd);
+		return error;
+	}
 	error = gather_entries(listing, directory);
 	closedir(directory);
 	if (error)

@@ -4,6 +4,7 @@
 #include <limits.h>
 #include <net/if_arp.h>
 
+#include "access/sysfs/confined.h"
 #include "access/sysfs/parse.h"
 #include "text.h"
 
@@ -137,6 +138,7 @@ static bool is_namesake(const char *sysfs, const struct adapter *adapter, struct
 const char *interface_of_port(struct context *context, const struct adapter *adapter,
 			      struct adapter_port *port)
 {
+	const char *sysfs = adapter->in_pod ? CONFINED_SYSFS : context->config->sysfs;
 	struct reader *reader = inventory_reader(context);
 
 	if (port->netdev_round == context->round)
@@ -152,7 +154,7 @@ const char *interface_of_port(struct context *context, const struct adapter *ada
 			FILE_TEXT(port->netdev, "%s/parent", adapter->path);
 		else if (adapter->n_ports <= 2)
 			search_parent_device(adapter, port);
-	} else if (is_namesake(context->config->sysfs, adapter, port)) {
+	} else if (is_namesake(sysfs, adapter, port)) {
 		port->netdev[0] = '\0';
 	}
 	return port->netdev;

@@ -5,6 +5,7 @@
 #include <limits.h>
 #include <stdlib.h>
 
+#include "access/sysfs/confined.h"
 #include "access/sysfs/identity.h"
 #include "access/sysfs/parse.h"
 #include "text.h"
@@ -34,7 +35,7 @@ void adapter_forget(struct reader *reader, struct adapter *adapter)
 	adapter->has_bus_name = false;
 }
 
-static void adapter_free(struct reader *reader, struct adapter *adapter)
+void adapter_free(struct reader *reader, struct adapter *adapter)
 {
 	adapter_forget(reader, adapter);
 	free(adapter->path);
@@ -60,13 +61,14 @@ struct reader *inventory_reader(struct context *context)
 	return &inventory->reader;
 }
 
-static struct adapter *adapter_new(const struct config *config, const struct entry *entry)
+struct adapter *adapter_new(const char *sysfs, const char *name, uint64_t inode)
 {
 	struct adapter *adapter = xcalloc(1, sizeof(*adapter));
 
-	TEXT_COPY(adapter->name, entry->name);
-	adapter->path = xprintf("%s/class/infiniband/%s", config->sysfs, entry->name);
-	adapter->inode = entry->inode;
+	TEXT_COPY(adapter->name, name);
+	adapter->path = xprintf("%s/class/infiniband/%s", sysfs, name);
+	adapter->inode = inode;
+	adapter->in_pod = path_is_confined(adapter->path);
 	return adapter;
 }
 
@@ -115,7 +117,7 @@ static void merge_listing(const struct config *config, struct inventory *invento
 		    old[next]->inode == entry->inode)
 			merged[count++] = old[next++];
 		else if (is_wanted(config, entry))
-			merged[count++] = adapter_new(config, entry);
+			merged[count++] = adapter_new(config->sysfs, entry->name, entry->inode);
 	}
 	while (next < inventory->count)
 		adapter_free(&inventory->reader, old[next++]);

@@ -27,6 +27,7 @@ struct adapter {
 	char name[DEVICE_NAME_SIZE];
 	char *path;
 	uint64_t inode;
+	bool in_pod; /* then it is not in the inventory, and its paths are confined */
 	char bus_name[PCI_ADDRESS_SIZE]; /* of its parent device; see inventory_at() */
 	bool has_bus_name;
 
@@ -79,6 +80,10 @@ const struct adapter *inventory_at(struct inventory *inventory, const char *pci_
 const struct adapter *inventory_parent(struct context *context, const struct adapter *adapter);
 
 struct reader *inventory_reader(struct context *context);
+
+/* For a device that the caller has listed itself. */
+struct adapter *adapter_new(const char *sysfs, const char *name, uint64_t inode);
+void adapter_free(struct reader *reader, struct adapter *adapter);
 
 /* Brings identity and ports up to date, once a round. The kernel answers from memory. */
 void adapter_refresh(struct context *context, struct adapter *adapter);

@@ -1,11 +1,13 @@
 """The connection collector: who holds what, and how near that is to a limit."""
 
 import ctypes
+import json
 import os
 import signal
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import pytest
 from harness.paths import RIGS
 from harness.soft_roce import ADDRESS, PATIENT, rdma_resources, shell
 from harness.status_page import StatusPage
@@ -65,10 +67,14 @@ def test_each_kind_of_owner_and_the_caps(rxe, exporter, cgroup, background, scra
     job = hold(background, cgroup("system.slice/slurmd.service"), "qp", 3)
     (version_1 / "cgroup.procs").write_text(str(job.pid))
 
+    (scratch / f"logs/research_llama-0_{POD}").mkdir(parents=True)
+
     largest = {("pod", POD): 5, ("systemd", "glusterd.service"): 4}
-    assert owners(exporter.dump(*OWNERS, unprivileged=True), "qp") == {
-        **largest, ("slurm", "19"): 3, ("unknown", ""): 2, **KERNEL,
-    }
+    metrics = exporter.dump(*OWNERS, f"--path.pod-logs={scratch}/logs", unprivileged=True)
+    assert owners(metrics, "qp") == {**largest, ("slurm", "19"): 3, ("unknown", ""): 2, **KERNEL}
+    assert [sample.labels for sample in metrics.select("rdma_workload_pod_info")] == [
+        {"device": "rxe0", "workload": POD, "pod_name": "llama-0", "pod_namespace": "research"}
+    ]
 
     metrics = exporter.dump(*OWNERS, "--collector.connection.max-owners=2")
     assert owners(metrics, "qp") == {**largest, ("unknown", ""): 6}
@@ -78,6 +84,44 @@ def test_each_kind_of_owner_and_the_caps(rxe, exporter, cgroup, background, scra
     assert sum(sample.value for sample in metrics.select("rdma_queue_pairs")) == 10
     assert metrics.value(TRUNCATED, collector="connection", device="rxe0") == 1
     assert metrics.matching("rdma_workload_.*") == {}
+
+
+@pytest.fixture
+def nvme_connection(rxe):
+    """The kernel's NVMe host, connected over rxe0 to the kernel's own NVMe target."""
+    target = "/sys/kernel/config/nvmet"
+    shell(f"""
+        modprobe -a nvmet_rdma nvme_rdma
+        mount -t configfs configfs /sys/kernel/config
+        cd {target}
+        mkdir subsystems/disks ports/1
+        echo 1 >subsystems/disks/attr_allow_any_host
+        echo rdma >ports/1/addr_trtype
+        echo ipv4 >ports/1/addr_adrfam
+        echo {ADDRESS} >ports/1/addr_traddr
+        echo 4420 >ports/1/addr_trsvcid
+        ln -s {target}/subsystems/disks ports/1/subsystems
+        echo transport=rdma,traddr={ADDRESS},nqn=disks,nr_io_queues=1,keep_alive_tmo=600 \\
+            >/dev/nvme-fabrics
+    """)
+    yield
+    shell(f"""
+        echo 1 >/sys/class/nvme/nvme0/delete_controller
+        rm {target}/ports/1/subsystems/disks
+        rmdir {target}/ports/1 {target}/subsystems/disks
+        umount /sys/kernel/config
+        rmmod nvme_rdma nvmet_rdma
+    """)
+
+
+def test_a_kernel_queue_pair_belongs_to_the_module_behind_its_cm_id(nvme_connection, exporter):
+    makers = [row["comm"] for row in json.loads(shell("rdma -j res show qp"))]
+    assert sorted(makers) == ["ib_core", *["rdma_cm"] * 4]
+
+    # Each end has a queue for administration and one for data.
+    assert owners(exporter.dump(*OWNERS, unprivileged=True), "qp") == {
+        ("kernel", "nvme_rdma"): 2, ("kernel", "nvmet_rdma"): 2, **KERNEL,
+    }
 
 
 def test_what_a_thread_made_has_no_known_owner_once_it_ends(rxe, exporter, cgroup, request):

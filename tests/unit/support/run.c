@@ -57,7 +57,7 @@ int64_t run_collector(const char *name)
 	snapshot_free(run.snapshot);
 	run.snapshot = snapshot_new(&run.config);
 	kernel.sent.length = run.text.length = 0;
-	run.config.sysfs = run.config.procfs = scratch_root();
+	run.config.sysfs = run.config.procfs = run.config.pod_logs = scratch_root();
 	run.outcome = (struct outcome){ 0 };
 	context.round++;
 	clock_advance(collector->interval);
