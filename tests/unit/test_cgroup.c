@@ -57,6 +57,15 @@ TEST_EACH(a_thread_belongs_to_its_job_pod_or_unit, owners)
 	ck_assert_str_eq(workload.name, owners[_i].name);
 }
 
+TEST(a_pod_cannot_take_another_name_by_naming_the_cgroups_within_it)
+{
+	struct workload pod = cgroup_pod("0::/kubepods/pod" UID "/slurm/job_1/pod" STATIC_POD);
+	struct workload unit = cgroup_pod("0::/system.slice/containerd.service");
+
+	ck_assert_str_eq(pod.name, UID);
+	ck_assert_str_eq(unit.name, "");
+}
+
 TEST(a_controller_is_matched_by_its_whole_name)
 {
 	static const char text[] = "5:cpuset:/a\n4:cpu,cpuacct:/b\n0::/c:d";

@@ -46,7 +46,8 @@ static struct object {
 	uint8_t type, state;
 	const char *module;
 	bool has_no_port;
-	int refusal; /* what the driver says when it is queried */
+	uint32_t queue_pair; /* that a CM ID has */
+	int refusal;	     /* what the driver says when it is queried */
 } objects[32];
 
 static size_t n_objects;
@@ -100,6 +101,8 @@ static void put_object(struct nlmsghdr *message, const struct object *object)
 		mnl_attr_put_u32(message, RDMA_NLDEV_ATTR_PORT_INDEX, 1);
 		mnl_attr_put_u32(message, RDMA_NLDEV_ATTR_RES_LQPN, object - objects);
 	}
+	if (object->queue_pair)
+		mnl_attr_put_u32(message, RDMA_NLDEV_ATTR_RES_LQPN, object->queue_pair);
 	if (object->kind == QP || object->kind == CM_ID) {
 		mnl_attr_put_u8(message, RDMA_NLDEV_ATTR_RES_TYPE, object->type);
 		mnl_attr_put_u8(message, RDMA_NLDEV_ATTR_RES_STATE, object->state);
@@ -282,6 +285,23 @@ TEST(objects_add_up_by_workload_and_never_by_process)
 	ck_assert_str_eq(owned("qp", "unknown", ""), "2");
 	ck_assert_uint_eq(count_series("rdma_workload_"), 5);
 	ck_assert(!run.outcome.truncated);
+}
+
+TEST(only_a_cm_id_of_the_kernel_claims_a_queue_pair_and_only_one_that_rdma_cm_made)
+{
+	run.config.workloads = run.config.export_workloads = true;
+	add(4, (struct object){ QP, 0, RC, RTS, "rdma_cm" });
+	add(1, (struct object){ QP, 0, RC, RTS, "ib_ipoib" });
+	add(1, (struct object){ CM_ID, 0, RC, LISTEN, "nvmet_rdma" });
+	add(1, (struct object){ CM_ID, 0, RC, CONNECT, "nvme_rdma", .queue_pair = 2 });
+	add(1, (struct object){ CM_ID, 0, RC, CONNECT, "rpcrdma", .queue_pair = 1 });
+	add(1, (struct object){ CM_ID, 7, RC, CONNECT, .queue_pair = 3 });
+	add(1, (struct object){ CM_ID, 0, RC, CONNECT, "rpcrdma", .queue_pair = 4 });
+	run_collector("connection");
+	ck_assert_str_eq(owned("qp", "kernel", "rpcrdma"), "1");
+	ck_assert_str_eq(owned("qp", "kernel", "nvme_rdma"), "1");
+	ck_assert_str_eq(owned("qp", "kernel", "rdma_cm"), "2");
+	ck_assert_str_eq(owned("qp", "kernel", "ib_ipoib"), "1");
 }
 
 TEST(the_smallest_owners_beyond_the_cap_count_as_unknown)

@@ -145,24 +145,37 @@ static int gather_entries(struct listing *listing, DIR *directory)
 	}
 }
 
+/* Like opendir(), which takes two system calls fewer than fdopendir(). */
+static DIR *open_directory(const char *path)
+{
+	DIR *directory;
+	int fd;
+
+	if (!path_is_confined(path))
+		return opendir(path);
+	fd = path_open(path, O_RDONLY | O_DIRECTORY);
+	if (fd < 0) {
+		errno = -fd;
+		return NULL;
+	}
+	directory = fdopendir(fd);
+	if (!directory)
+		close(fd);
+	return directory;
+}
+
 int listing_read(struct listing *listing, const char *format, ...)
 {
 	char path[PATH_MAX];
 	const char *name;
 	DIR *directory;
-	int error, fd;
+	int error;
 
 	listing->count = listing->names.length = listing->items.length = 0;
 	FORMAT_PATH(path, format);
-	fd = path_open(path, O_RDONLY | O_DIRECTORY);
-	if (fd < 0)
-		return fd;
-	directory = fdopendir(fd);
-	if (!directory) {
-		error = -errno;
-		close(fd);
-		return error;
-	}
+	directory = open_directory(path);
+	if (!directory)
+		return -errno;
 	error = gather_entries(listing, directory);
 	closedir(directory);
 	if (error)

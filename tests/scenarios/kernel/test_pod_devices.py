@@ -118,7 +118,8 @@ def test_what_is_missing_is_said_in_words(exporter, pod):
         ({"unprivileged": True}, "no_ptrace", "give it CAP_SYS_PTRACE"),
         ({"prefix": own_pids}, "no_host_pids", "hostPID"),
     ):
-        tables = json.loads(exporter.run("report", *PODS, "--window=0s", **options).stdout)["tables"]
+        report = exporter.run("report", *PODS, "--window=0s", **options).stdout
+        tables = json.loads(report)["tables"]
         (missing,) = tables["unavailable"]
         assert missing["reason"] == reason and words in missing["message"]
         assert [row["device"] for row in tables["ports"]] == ["fake0"]
@@ -148,42 +149,49 @@ LOOK_ALIKE = f"mount -t tmpfs sysfs /sys; mkdir -p {PORT}/counters"
 NEW_ROOT = "mount -t tmpfs root /mnt; cp /bin/busybox /mnt"
 ENTER_NEW_ROOT = "exec chroot /mnt /busybox sh -c 'echo ready; exec /busybox sleep 9999'"
 
-NOT_ITS_SYSFS = {
-    "files, links and a FIFO on tmpfs": f"""
-        {LOOK_ALIKE}; echo 666 >{PORT}/counters/port_xmit_data; mkfifo {PORT}/state
-        ln -s /proc/1/root/sys/class/infiniband/fake0 /sys/class/infiniband/stolen""",
-    "FUSE": f"{DEAD_FUSE} /sys",
-    "FUSE for a root": f"{DEAD_FUSE} /mnt; exec busybox sh -c "
-    "'busybox pivot_root /mnt /mnt; echo ready; kill -STOP $$'",
-    "a part of sysfs": "mount --bind /sys/devices /sys",
-    "a link for /sys": f"{NEW_ROOT}; ln -s /proc/1/root/sys /mnt/sys; {ENTER_NEW_ROOT}",
-    "a FIFO for /sys": f"{NEW_ROOT}; mkfifo /mnt/sys; {ENTER_NEW_ROOT}",
-    "FUSE for its devices": f"{DEAD_FUSE} /sys/class/infiniband",
-    "FUSE for its ports": f"{DEAD_FUSE} /sys/class/infiniband/fake1/ports",
-}
+NOT_ITS_SYSFS = [
+    f"""{LOOK_ALIKE}; echo 666 >{PORT}/counters/port_xmit_data; mkfifo {PORT}/state
+    ln -s /proc/1/root/sys/class/infiniband/fake0 /sys/class/infiniband/stolen""",
+    f"{DEAD_FUSE} /sys",
+    f"{DEAD_FUSE} /sys/class/infiniband",
+    f"{DEAD_FUSE} /mnt; exec busybox sh -ec 'pivot_root /mnt /mnt; echo ready; kill -STOP $$'",
+    "mount --bind /sys/devices /sys",
+    f"{NEW_ROOT}; ln -s /proc/1/root/sys /mnt/sys; {ENTER_NEW_ROOT}",
+    f"{NEW_ROOT}; mkfifo /mnt/sys; {ENTER_NEW_ROOT}",
+]
+
+
+def assert_only_the_host_is_read(metrics):
+    assert metrics.by(SENT, "device") == {"fake0": HOST_BYTES} and owners(metrics) == {}
+    assert metrics.by(UNAVAILABLE, "reason") == {"pod_unreadable": 1}
+    assert {one.value for one in metrics.select("rdma_exporter_collector_success")} == {1}
 
 
 def test_nothing_but_the_pods_own_sysfs_is_believed(exporter, pod):
+    for script in NOT_ITS_SYSFS:
+        pod.start(script)
+    pod.start(enter=f"nsenter --net=/run/netns/{pod.name}")  # with the host's /sys
     server = exporter.serve(*PODS, **LEAST_PRIVILEGE)
-    host_sysfs = f"nsenter --net=/run/netns/{pod.name}"
-    cases = [(name, {"script": script}) for name, script in NOT_ITS_SYSFS.items()]
+    assert_only_the_host_is_read(server.scrape())
 
-    for name, container in [*cases, ("the host's /sys", {"enter": host_sysfs})]:
-        # Losing a pod that it knew makes the exporter search at once.
-        pod.start()
-        wait_for_owners(server, {"fake1": pod.uid})
-        pod.stop()
-        pod.start(**container)
-
-        metrics = server.scrape()
-        assert metrics.by(SENT, "device") == {"fake0": HOST_BYTES}, name
-        assert owners(metrics) == {}, name
-        assert metrics.by(UNAVAILABLE, "reason") == {"pod_unreadable": 1}, name
-        assert not [one for one in metrics.select("rdma_exporter_collector_success") if not one.value]
-        pod.stop()
-
+    # One honest container is enough, whatever its root is made of.
     pod.start(f"{NEW_ROOT}; mkdir /mnt/sys; mount -t sysfs sysfs /mnt/sys; {ENTER_NEW_ROOT}")
     assert wait_for_owners(server, {"fake1": pod.uid}).value(SENT, device="fake1") == POD_BYTES
+
+
+@pytest.mark.parametrize("script", [
+    # The new file system can get the device number that the sysfs had.
+    f"umount /sys; {DEAD_FUSE} /sys",
+    f"{DEAD_FUSE} /sys/class/infiniband/fake1/ports",
+], ids=["sysfs", "ports"])
+def test_a_pod_that_was_believed_is_checked_at_each_scrape(exporter, pod, background, script):
+    pod.start()
+    server = exporter.serve(*PODS, **LEAST_PRIVILEGE)
+    wait_for_owners(server, {"fake1": pod.uid})
+    background(
+        "nsenter", "-t", pod.container.pid, "-m", "sh", "-ec", f"{script}; echo ready; sleep 9999"
+    ).wait_for_output("ready")
+    assert_only_the_host_is_read(server.scrape())
 
 
 def test_a_file_that_is_mounted_over_is_not_read(exporter, pod, scratch):

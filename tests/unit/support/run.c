@@ -60,7 +60,8 @@ int64_t run_collector(const char *name)
 	run.config.sysfs = run.config.procfs = run.config.pod_logs = scratch_root();
 	run.outcome = (struct outcome){ 0 };
 	context.round++;
-	clock_advance(collector->interval);
+	context.interval = collector->interval;
+	clock_advance(collector->interval / collector_slices(collector, collector->interval));
 	started = clock_now();
 	run_jobs(collector, &context);
 
