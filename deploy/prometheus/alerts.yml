@@ -1,4 +1,7 @@
 # Alerts for RDMA hosts and fabrics. They need recording.yml. docs/alerts.md describes each.
+#
+# An alert that ends in cable:rdma_fault:chosen has its condition in recording.yml, which picks one
+# alert for each cable. The label `page` marks the alerts that should wake somebody.
 groups:
   # What a site may want to change. docs/alerts.md cites the sources in full. The exporter's checks
   # have the same defaults, in exporter/checks/thresholds.c.
@@ -21,6 +24,18 @@ groups:
         expr: vector(1) # infiniband_exporter
         labels: {type: port_rcv_errors}
 
+      # Likewise for the errors of an Ethernet link, and for the blocks that error correction gives
+      # up on in any fabric. This project's choice.
+      - record: rdma:error_threshold:rate
+        expr: vector(1)
+        labels: {type: symbol}
+      - record: rdma:error_threshold:rate
+        expr: vector(1)
+        labels: {type: fec_uncorrectable_blocks}
+      - record: rdma:error_threshold:rate
+        expr: vector(1)
+        labels: {type: crc}
+
       # Likewise for rdma_port_transport_errors_total and RdmaPacketLoss. This project's choice.
       - record: rdma:loss_threshold:rate
         expr: vector(10)
@@ -41,6 +56,8 @@ groups:
         expr: vector(3) # gpud
       - record: rdma:threshold:transmit_wait_ticks_per_second
         expr: vector(1e6) # infiniband_exporter
+      - record: rdma:threshold:wait_ratio
+        expr: vector(0.1) # this project's choice
       - record: rdma:threshold:discards_per_second
         expr: vector(1) # infiniband_exporter
       - record: rdma:threshold:slow_restarts_per_second
@@ -55,16 +72,20 @@ groups:
         expr: vector(100000) # this project's choice, for where no limit is known
 
   # Findings on unused and auxiliary ports have the severity info, which never raises an alert.
-  # Where one fault would fire two alerts, the less telling one yields to the other in ALERTS.
+  # While a dead switch explains an alert, that alert has the label cause="switch_down".
   - name: rdma-ports
     rules:
       - alert: RdmaPortDown
         expr: |
-          group by (instance, device, port, subnet) (
+          group by (instance, device, port, subnet, cause) (
             rdma_finding{check="port_down", severity!="info"}
+            * on (instance, device, port) group_left (cause) host_port:rdma_cause:info
+            or ignoring (cause) rdma_finding{check="port_down", severity!="info"}
           )
         for: 4m
-        labels: {severity: critical}
+        # Time for an exporter to restart, and to find the fault again.
+        keep_firing_for: &restart 5m
+        labels: {severity: critical, page: "true"}
         annotations:
           summary: >-
             {{ $labels.instance }} {{ $labels.device }} port {{ $labels.port }} is down.
@@ -83,7 +104,8 @@ groups:
             rdma_finding{check="netdev_down", severity!="info"}
           )
         for: 4m
-        labels: {severity: critical}
+        keep_firing_for: *restart
+        labels: {severity: critical, page: "true"}
         annotations:
           summary: >-
             {{ $labels.instance }} {{ $labels.device }} port {{ $labels.port }} is down
@@ -94,9 +116,18 @@ groups:
 
       - alert: RdmaTooFewPorts
         expr: |
-          group by (instance, subnet) (rdma_finding{check="too_few_ports", severity!="info"})
+          group by (instance, subnet, cause) (
+            rdma_finding{check="too_few_ports", severity!="info"}
+            * on (instance, subnet) group_left (cause)
+              group by (instance, subnet, cause) (host_port:rdma_cause:info)
+            or ignoring (cause) rdma_finding{check="too_few_ports", severity!="info", subnet=""}
+            * on (instance) group_left (cause)
+              group by (instance, cause) (host_port:rdma_cause:info)
+            or ignoring (cause) rdma_finding{check="too_few_ports", severity!="info"}
+          )
         for: 4m
-        labels: {severity: critical}
+        keep_firing_for: *restart
+        labels: {severity: critical, page: "true"}
         annotations:
           summary: >-
             {{ $labels.instance }} has fewer active ports than expected
@@ -107,9 +138,15 @@ groups:
 
       - alert: RdmaNoUsablePort
         expr: |
-          group by (instance) (rdma_finding{check="no_usable_port", severity!="info"})
+          group by (instance, cause) (
+            rdma_finding{check="no_usable_port", severity!="info"}
+            * on (instance) group_left (cause)
+              group by (instance, cause) (host_port:rdma_cause:info)
+            or ignoring (cause) rdma_finding{check="no_usable_port", severity!="info"}
+          )
         for: 4m
-        labels: {severity: critical}
+        keep_firing_for: *restart
+        labels: {severity: critical, page: "true"}
         annotations:
           summary: >-
             {{ $labels.instance }} has no active port that a job could use.
@@ -119,10 +156,13 @@ groups:
 
       - alert: RdmaRailDown
         expr: |
-          group by (instance, device, port, subnet) (
+          group by (instance, device, port, subnet, cause) (
             rdma_finding{check="rail_down", severity!="info"}
+            * on (instance, device, port) group_left (cause) host_port:rdma_cause:info
+            or ignoring (cause) rdma_finding{check="rail_down", severity!="info"}
           )
         for: 4m
+        keep_firing_for: *restart
         labels: {severity: warning}
         annotations:
           summary: >-
@@ -139,6 +179,7 @@ groups:
             rdma_finding{check="port_not_active", severity!="info"}
           )
         for: 4m
+        keep_firing_for: *restart
         labels: {severity: warning}
         annotations:
           summary: >-
@@ -155,6 +196,7 @@ groups:
             rdma_finding{check="bond_degraded", severity!="info"}
           )
         for: 4m
+        keep_firing_for: *restart
         labels: {severity: warning}
         annotations:
           summary: >-
@@ -170,6 +212,7 @@ groups:
             rdma_finding{check="no_ip_address", severity!="info"}
           )
         for: 10m
+        keep_firing_for: *restart
         labels: {severity: warning}
         annotations:
           summary: >-
@@ -185,6 +228,7 @@ groups:
             rdma_finding{check="zero_guid", severity!="info"}
           )
         for: 10m
+        keep_firing_for: *restart
         labels: {severity: warning}
         annotations:
           summary: >-
@@ -200,6 +244,7 @@ groups:
             rdma_finding{check="gid_differs", severity!="info"}
           )
         for: 10m
+        keep_firing_for: *restart
         labels: {severity: warning}
         annotations:
           summary: >-
@@ -215,6 +260,7 @@ groups:
             rdma_finding{check="mtu_differs", severity!="info"}
           )
         for: 10m
+        keep_firing_for: *restart
         labels: {severity: warning}
         annotations:
           summary: >-
@@ -228,6 +274,7 @@ groups:
         expr: |
           group by (instance, subject) (rdma_finding{check="arp_flux", severity!="info"})
         for: 10m
+        keep_firing_for: *restart
         labels: {severity: warning}
         annotations:
           summary: >-
@@ -237,13 +284,27 @@ groups:
             {{ range query "rdma:runbook_base:info" }}{{ .Labels.url }}{{ end -}}
             docs/troubleshooting.md#arp_flux
 
+      - alert: RdmaPfcDiffers
+        expr: |
+          group by (instance, device, port, subnet) (
+            rdma_finding{check="pfc_differs", severity!="info"}
+          )
+        for: 10m
+        keep_firing_for: *restart
+        labels: {severity: warning}
+        annotations:
+          summary: >-
+            {{ $labels.instance }} {{ $labels.device }} port {{ $labels.port }} has other
+            priority flow control or DSCP settings than ports like it.
+          runbook_url: >-
+            {{ range query "rdma:runbook_base:info" }}{{ .Labels.url }}{{ end -}}
+            docs/troubleshooting.md#pfc_differs
+
       - alert: RdmaPortFlapping
         expr: |
-          max by (instance, device, port) (
-            round(increase(rdma_port_link_downed_total[1h]))
-            >= scalar(rdma:threshold:flaps_per_hour)
-          )
-          * on (instance, device, port) group_left (subnet) host_port:rdma_port_info:alerting
+          host_port:rdma_port_link_downed:increase1h
+          and on (instance, device, port) cable:rdma_fault:chosen{alertname="RdmaPortFlapping"}
+        keep_firing_for: *restart
         labels: {severity: warning}
         annotations:
           summary: >-
@@ -259,7 +320,9 @@ groups:
           group by (instance, device, port, subnet) (
             rdma_finding{check="link_degraded", device!="", severity!="info"}
           )
+          and on (instance, device, port) cable:rdma_fault:chosen{alertname="RdmaPortDegraded"}
         for: 5m
+        keep_firing_for: *restart
         labels: {severity: warning}
         annotations:
           summary: >-
@@ -270,20 +333,14 @@ groups:
             {{ range query "rdma:runbook_base:info" }}{{ .Labels.url }}{{ end -}}
             docs/troubleshooting.md#link_degraded
 
-      # It leaves RdmaCableDegraded, which knows both ends, time to speak first.
       - alert: RdmaRailSlow
         expr: |
           group by (instance, device, port, subnet) (
             rdma_finding{check="rail_slow", severity!="info"}
           )
-          unless on (instance, device, port) (
-            host_port:rdma_port_info:unique and on (node_guid, port) label_replace(label_replace(
-              group by (remote_node_guid, remote_port) (
-                ALERTS{alertname="RdmaCableDegraded", alertstate="firing"}
-              ),
-              "node_guid", "$1", "remote_node_guid", "(.*)"), "port", "$1", "remote_port", "(.*)")
-          )
+          and on (instance, device, port) cable:rdma_fault:chosen{alertname="RdmaRailSlow"}
         for: 10m
+        keep_firing_for: *restart
         labels: {severity: warning}
         annotations:
           summary: >-
@@ -296,14 +353,20 @@ groups:
 
       - alert: RdmaPortErrors
         expr: |
-          host_port:rdma_port_errors:rate5m > on (type) group_left () rdma:error_threshold:rate
-          and on (instance, device, port) host_port:rdma_port_info:alerting
+          port:rdma_errors:alarming
+          and on (instance, device, port, type) cable:rdma_fault:chosen{alertname="RdmaPortErrors"}
         for: 10m
+        keep_firing_for: *restart
         labels: {severity: warning}
         annotations:
           summary: >-
             {{ $labels.instance }} {{ $labels.device }} port {{ $labels.port }} counts
-            {{ $value | printf "%.3g" }} {{ $labels.type }} a second.
+            {{ $value | printf "%.3g" }} {{ $labels.type }} a second
+            {{- range printf "port:rdma_errors:alarming{instance=%q, device=%q, port=%q, type!=%q}"
+            $labels.instance $labels.device $labels.port $labels.type | query
+            | sortByLabel "type" -}}
+            ; {{ .Value | printf "%.3g" }} {{ .Labels.type }}
+            {{- end }}.
           cabled_to: *cabled_to
           runbook_url: >-
             {{ range query "rdma:runbook_base:info" }}{{ .Labels.url }}{{ end -}}
@@ -311,10 +374,10 @@ groups:
 
       - alert: RdmaPortIntegrityErrors
         expr: |
-          host_port:rdma_port_errors:rate5m{
-            type=~"local_link_integrity_errors|excessive_buffer_overrun_errors"
-          } > scalar(rdma:threshold:integrity_errors_per_second)
-          and on (instance, device, port) host_port:rdma_port_info:alerting
+          host_port:rdma_port_errors:rate5m
+          and on (instance, device, port, type)
+            cable:rdma_fault:chosen{alertname="RdmaPortIntegrityErrors"}
+        keep_firing_for: *restart
         labels: {severity: warning}
         annotations:
           summary: >-
@@ -325,6 +388,25 @@ groups:
             {{ range query "rdma:runbook_base:info" }}{{ .Labels.url }}{{ end -}}
             docs/troubleshooting.md#link_errors
 
+      - alert: RdmaModuleAlarm
+        expr: |
+          group by (instance, device, port, subnet) (
+            rdma_finding{check="module_alarm", device!="", severity!="info"}
+          )
+          and on (instance, device, port) cable:rdma_fault:chosen{alertname="RdmaModuleAlarm"}
+        for: 5m
+        keep_firing_for: *restart
+        labels: {severity: warning}
+        annotations:
+          summary: >-
+            The transceiver of
+            {{ $labels.instance }} {{ $labels.device }} port {{ $labels.port }}
+            reads past one of its own limits.
+          cabled_to: *cabled_to
+          runbook_url: >-
+            {{ range query "rdma:runbook_base:info" }}{{ .Labels.url }}{{ end -}}
+            docs/troubleshooting.md#module_alarm
+
       - alert: RdmaPortCongested
         expr: |
           max by (instance, device, port) (
@@ -333,6 +415,7 @@ groups:
           )
           * on (instance, device, port) group_left (subnet) host_port:rdma_port_info:alerting
         for: 30m
+        keep_firing_for: *restart
         labels: {severity: warning}
         annotations:
           summary: >-
@@ -343,12 +426,54 @@ groups:
             {{ range query "rdma:runbook_base:info" }}{{ .Labels.url }}{{ end -}}
             docs/troubleshooting.md#congestion
 
+      - alert: RdmaPauseStorm
+        expr: |
+          group by (instance, device, port, subnet) (
+            rdma_finding{check="pause_storm", severity!="info"}
+          )
+        for: 2m
+        keep_firing_for: *restart
+        labels: {severity: warning}
+        annotations:
+          summary: >-
+            {{ $labels.instance }} {{ $labels.device }} port {{ $labels.port }} is in a pause storm
+            {{- range printf "topk(1, host_port:rdma_port_pause:ratio_rate5m{instance=%q, device=%q,
+            port=%q})" $labels.instance $labels.device $labels.port | query -}}
+            : {{ if eq .Labels.direction "received" }}the switch stops this host
+            {{- else }}this host stops the switch{{ end }} for {{ .Value | humanizePercentage }}
+            of the time
+            {{- end }}.
+          runbook_url: >-
+            {{ range query "rdma:runbook_base:info" }}{{ .Labels.url }}{{ end -}}
+            docs/troubleshooting.md#pause_storm
+
+      - alert: RdmaPortPaused
+        expr: |
+          max by (instance, device, port, subnet) (
+            host_port:rdma_port_pause:ratio_rate5m{direction="received"}
+            > scalar(rdma:threshold:wait_ratio)
+          )
+          and on (instance, device, port) host_port:rdma_port_info:alerting
+          unless on (instance, device, port) ALERTS{alertname="RdmaPauseStorm", alertstate="firing"}
+        for: 30m
+        keep_firing_for: *restart
+        labels: {severity: warning}
+        annotations:
+          summary: >-
+            The switch pauses
+            {{ $labels.instance }} {{ $labels.device }} port {{ $labels.port }}
+            for {{ $value | humanizePercentage }} of the time.
+          runbook_url: >-
+            {{ range query "rdma:runbook_base:info" }}{{ .Labels.url }}{{ end -}}
+            docs/troubleshooting.md#congestion
+
       - alert: RdmaPortDiscards
         expr: |
-          host_port:rdma_port_errors:rate5m{type="port_xmit_discards"}
-          > scalar(rdma:threshold:discards_per_second)
-          and on (instance, device, port) host_port:rdma_port_info:alerting
+          host_port:rdma_port_errors:rate5m
+          and on (instance, device, port, type)
+            cable:rdma_fault:chosen{alertname="RdmaPortDiscards"}
         for: 10m
+        keep_firing_for: *restart
         labels: {severity: warning}
         annotations:
           summary: >-
@@ -365,6 +490,7 @@ groups:
           > scalar(rdma:threshold:utilization_ratio)
           and on (instance, device, port) host_port:rdma_port_info:alerting
         for: 30m
+        keep_firing_for: *restart
         labels: {severity: info}
         annotations:
           summary: >-
@@ -383,6 +509,7 @@ groups:
           )
           * on (instance, device, port) group_left (subnet) host_port:rdma_port_info:alerting
         for: 10m
+        keep_firing_for: *restart
         labels: {severity: warning}
         annotations:
           summary: >-
@@ -392,14 +519,14 @@ groups:
             {{ range query "rdma:runbook_base:info" }}{{ .Labels.url }}{{ end -}}
             docs/troubleshooting.md#congestion
 
-      # Transmit wait and 32-bit traffic counters fill up on any busy port.
       - alert: RdmaPortCounterAtCeiling
         expr: |
           group by (instance, device, port, type) (
-            rdma_port_at_ceiling{type!~"port_xmit_wait|port_(rcv|xmit)_(data|packets)"}
+            cable:rdma_fault:chosen{alertname="RdmaPortCounterAtCeiling"}
           )
           * on (instance, device, port) group_left (subnet) host_port:rdma_port_info:alerting
         for: 15m
+        keep_firing_for: *restart
         labels: {severity: warning}
         annotations:
           summary: >-
@@ -423,6 +550,7 @@ groups:
             or increase(rdma_port_hw_remote_invalid_req_err_total[10m]) > 0
           )
           * on (instance, device, port) group_left (subnet) host_port:rdma_port_info:alerting
+        keep_firing_for: *restart
         labels: {severity: warning}
         annotations:
           summary: >-
@@ -441,6 +569,7 @@ groups:
             or increase(rdma_port_hw_sq_num_lle_total[10m]) > 0
           )
           * on (instance, device, port) group_left (subnet) host_port:rdma_port_info:alerting
+        keep_firing_for: *restart
         labels: {severity: warning}
         annotations:
           summary: >-
@@ -460,6 +589,7 @@ groups:
             or increase(rdma_port_hw_retry_exceeded_err_total[10m]) > 0
           )
           * on (instance, device, port) group_left (subnet) host_port:rdma_port_info:alerting
+        keep_firing_for: *restart
         labels: {severity: warning}
         annotations:
           summary: >-
@@ -480,6 +610,7 @@ groups:
           )
           * on (instance, device, port) group_left (subnet) host_port:rdma_port_info:alerting
         for: 10m
+        keep_firing_for: *restart
         labels: {severity: warning}
         annotations:
           summary: >-
@@ -494,20 +625,20 @@ groups:
       - alert: RdmaPacketLoss
         expr: |
           group by (instance, device, port, subnet) (
-            host_port:rdma_port_transport_errors:rate5m
-            > on (type) group_left () rdma:loss_threshold:rate
+            port:rdma_errors:alarming and on (type) rdma:loss_threshold:rate
           )
           and on (instance, device, port) host_port:rdma_port_info:alerting
           unless on (instance, device, port)
             ALERTS{alertname=~"RdmaAckTimeouts|RdmaRoceSlowRestarts", alertstate="firing"}
         for: 10m
+        keep_firing_for: *restart
         labels: {severity: warning}
         annotations:
           summary: >-
             {{ $labels.instance }} {{ $labels.device }} port {{ $labels.port }} loses packets
-            {{- range printf "host_port:rdma_port_transport_errors:rate5m{instance=%q, device=%q,
-            port=%q} > on (type) group_left () rdma:loss_threshold:rate" $labels.instance
-            $labels.device $labels.port | query | sortByLabel "type" -}}
+            {{- range printf "port:rdma_errors:alarming{instance=%q, device=%q, port=%q}
+            and on (type) rdma:loss_threshold:rate" $labels.instance $labels.device $labels.port
+            | query | sortByLabel "type" -}}
             ; {{ .Value | humanize }} {{ .Labels.type }} a second
             {{- end }}.
           cabled_to: *cabled_to
@@ -518,6 +649,7 @@ groups:
       - alert: RdmaQueuePairsInError
         expr: |
           group by (instance, device) (rdma_finding{check="qp_error", severity!="info"})
+        keep_firing_for: *restart
         labels: {severity: warning}
         annotations:
           summary: >-
@@ -529,6 +661,7 @@ groups:
       - alert: RdmaTaskStuck
         expr: |
           group by (instance, subject) (rdma_finding{check="stuck_task", severity="critical"})
+        keep_firing_for: *restart
         labels: {severity: critical}
         annotations:
           summary: >-
@@ -541,6 +674,7 @@ groups:
         expr: |
           group by (instance, subject) (rdma_finding{check="stuck_task", severity="warning"})
         for: 5m
+        keep_firing_for: *restart
         labels: {severity: warning}
         annotations:
           summary: >-
@@ -556,6 +690,7 @@ groups:
           max by (instance) (rdma_unidentified_stuck_tasks) > 0
           unless on (instance) rdma_finding{check="stuck_task", severity!="info"}
         for: 5m
+        keep_firing_for: *restart
         labels: {severity: warning}
         annotations:
           summary: >-
@@ -568,6 +703,7 @@ groups:
       - alert: RdmaMemlockLow
         expr: |
           group by (instance, subject) (rdma_finding{check="memlock_low", severity!="info"})
+        keep_firing_for: *restart
         labels: {severity: warning}
         annotations:
           summary: >-
@@ -583,6 +719,7 @@ groups:
             rdma_finding{check="resource_near_limit", severity!="info"}
           )
         for: 5m
+        keep_firing_for: *restart
         labels: {severity: warning}
         annotations:
           summary: >-
@@ -603,6 +740,7 @@ groups:
               > (rdma_resource_limit or 0 * rdma_resources + scalar(rdma:threshold:leak_objects))
           )
         for: 30m
+        keep_firing_for: *restart
         labels: {severity: warning}
         annotations:
           summary: >-
@@ -624,6 +762,7 @@ groups:
           )
           and on (instance) rdma_devices
         for: 5m
+        keep_firing_for: *restart
         labels: {severity: critical}
         annotations:
           summary: >-
@@ -638,6 +777,7 @@ groups:
           group by (instance, subject) (rdma_finding{check="adapter_missing", severity!="info"})
           unless on (instance) ALERTS{alertname="RdmaAdapterVanished", alertstate="firing"}
         for: 10m
+        keep_firing_for: *restart
         labels: {severity: warning}
         annotations:
           summary: >-
@@ -651,7 +791,8 @@ groups:
         expr: |
           group by (instance, device) (rdma_finding{check="device_hung", severity!="info"})
         for: 2m
-        labels: {severity: critical}
+        keep_firing_for: *restart
+        labels: {severity: critical, page: "true"}
         annotations:
           summary: >-
             {{ $labels.instance }} {{ $labels.device }} does not answer reads.
@@ -673,6 +814,7 @@ groups:
             and on (instance, device) host_port:rdma_port_info:alerting
           )
           unless on (instance, device) rdma_finding{check="device_hung"}
+        keep_firing_for: *restart
         labels: {severity: warning}
         annotations:
           summary: >-
@@ -682,10 +824,40 @@ groups:
             {{ range query "rdma:runbook_base:info" }}{{ .Labels.url }}{{ end -}}
             docs/troubleshooting.md#transport_errors
 
+      - alert: RdmaAdapterUnhealthy
+        expr: |
+          group by (instance, device) (rdma_finding{check="adapter_unhealthy", severity!="info"})
+        keep_firing_for: *restart
+        labels: {severity: warning}
+        annotations:
+          summary: >-
+            The firmware or the PCIe link of {{ $labels.instance }} {{ $labels.device }}
+            reports a fatal error.
+          runbook_url: >-
+            {{ range query "rdma:runbook_base:info" }}{{ .Labels.url }}{{ end -}}
+            docs/troubleshooting.md#adapter_unhealthy
+
+      - alert: RdmaOverheating
+        expr: |
+          group by (instance, device, port) (
+            rdma_finding{check="overheating", device!="", severity!="info"}
+          )
+        for: 5m
+        keep_firing_for: *restart
+        labels: {severity: warning}
+        annotations:
+          summary: >-
+            {{ $labels.instance }} {{ $labels.device }}{{ with $labels.port }} port {{ . }}{{ end }}
+            is hotter than its own limit.
+          runbook_url: >-
+            {{ range query "rdma:runbook_base:info" }}{{ .Labels.url }}{{ end -}}
+            docs/troubleshooting.md#overheating
+
       - alert: RdmaPcieDegraded
         expr: |
           group by (instance, device) (rdma_finding{check="pcie_degraded", severity!="info"})
         for: 15m
+        keep_firing_for: *restart
         labels: {severity: warning}
         annotations:
           summary: >-
@@ -701,6 +873,7 @@ groups:
             rdma_finding{check="module_missing", severity!="info"}
           )
         for: 10m
+        keep_firing_for: *restart
         labels: {severity: warning}
         annotations:
           summary: >-
@@ -714,6 +887,7 @@ groups:
         expr: |
           group by (instance) (rdma_finding{check="provider_missing", severity!="info"})
         for: 10m
+        keep_firing_for: *restart
         labels: {severity: warning}
         annotations:
           summary: >-
@@ -731,6 +905,7 @@ groups:
             )
           ) > 1
         for: 1h
+        keep_firing_for: *restart
         labels: {severity: info}
         annotations:
           summary: >-
@@ -748,11 +923,12 @@ groups:
   # never added up, so a second exporter or a second subnet changes nothing.
   - name: rdma-subnet-managers
     rules:
-      # It does not wait: a rogue that runs for a moment leaves damage behind.
+      # It does not wait: a rogue that runs for a moment leaves damage behind. It ends as soon as
+      # every observer counts one master, and an observer that restarts keeps its last count.
       - alert: RdmaMultipleMasters
         expr: |
-          max by (subnet) (rdma_sm_masters) > 1
-        labels: {severity: critical}
+          max by (subnet) (last_over_time(rdma_sm_masters[5m])) > 1
+        labels: {severity: critical, page: "true"}
         annotations:
           summary: >-
             Subnet {{ or $labels.subnet "(unnamed)" }} has {{ $value }} master subnet managers
@@ -769,7 +945,8 @@ groups:
       - alert: RdmaUnexpectedSubnetManager
         expr: |
           group by (subnet, subject) (rdma_finding{check="unexpected_sm", severity!="info"})
-        labels: {severity: critical}
+        keep_firing_for: *restart
+        labels: {severity: critical, page: "true"}
         annotations:
           summary: >-
             Subnet {{ or $labels.subnet "(unnamed)" }} has an unexpected subnet manager,
@@ -785,7 +962,8 @@ groups:
         expr: |
           group by (subnet) (rdma_finding{check="no_subnet_manager", severity!="info"})
         for: 2m
-        labels: {severity: critical}
+        keep_firing_for: *restart
+        labels: {severity: critical, page: "true"}
         annotations:
           summary: >-
             Subnet {{ or $labels.subnet "(unnamed)" }} has ports that no subnet manager serves
@@ -801,7 +979,8 @@ groups:
         expr: |
           max by (subnet) (rdma_sm_orphaned_ports > 0 and rdma_sm_masters > 0)
         for: 2m
-        labels: {severity: critical}
+        keep_firing_for: *restart
+        labels: {severity: critical, page: "true"}
         annotations:
           summary: >-
             {{ $value }} ports of subnet {{ or $labels.subnet "(unnamed)" }} point at a LID
@@ -817,6 +996,7 @@ groups:
       - alert: RdmaMasterChanged
         expr: |
           group by (subnet) (increase(rdma_sm_master_changes_total[15m]) > 0)
+        keep_firing_for: *restart
         labels: {severity: warning}
         annotations:
           summary: >-
@@ -838,6 +1018,7 @@ groups:
           group by (subnet) (changes(host_port:rdma_port_sm_lid:active[10m]) > 0)
           unless on (subnet) increase(rdma_sm_master_changes_total[15m]) > 0
         for: 2m
+        keep_firing_for: *restart
         labels: {severity: warning}
         annotations:
           summary: >-
@@ -858,7 +1039,8 @@ groups:
             count_values by (subnet) ("sm_lid", host_port:rdma_port_sm_lid:active{subnet!=""})
           ) > 1
         for: 5m
-        labels: {severity: critical}
+        keep_firing_for: *restart
+        labels: {severity: critical, page: "true"}
         annotations:
           summary: >-
             Ports of subnet {{ $labels.subnet }} disagree on their SM LID
@@ -877,6 +1059,7 @@ groups:
         expr: |
           group by (instance, device, port, subnet) (rdma_sm_census_complete == 0)
         for: 15m
+        keep_firing_for: *restart
         labels: {severity: warning}
         annotations:
           summary: >-
@@ -891,6 +1074,7 @@ groups:
         expr: |
           group by (subnet, subject, where) (rdma_finding{check="no_standby_sm", severity!="info"})
         for: 10m
+        keep_firing_for: *restart
         labels: {severity: warning}
         annotations:
           summary: >-
@@ -903,32 +1087,28 @@ groups:
   # A port whose own host reports it is left to rdma-ports, so that one fault is one alert.
   - name: rdma-fabric
     rules:
-      # A switch port that never had a link has no far end.
+      # A planned cable that no sweep has seen has only `where` to name its ends.
       - alert: RdmaCableDown
         expr: |
-          fabric_port:rdma_fabric_port_info:unique{remote_node_guid!=""}
-          and on (node_guid, port) max by (node_guid, port) (rdma_fabric_port_state_id) == 1
-          unless on (remote_node_guid, remote_port) label_replace(label_replace(
-            group by (node_guid, port) (host_port:rdma_port_info:unique),
-            "remote_node_guid", "$1", "node_guid", "(.*)"), "remote_port", "$1", "port", "(.*)")
+          group without (alertname, cable) (cable:rdma_fault:chosen{alertname="RdmaCableDown"})
         for: 4m
+        keep_firing_for: *restart
         labels: {severity: warning}
         annotations:
           summary: >-
-            The link from {{ $labels.node_desc }} port {{ $labels.port }} to
+            The link from {{ with $labels.where }}{{ . }}{{ else -}}
+            {{ $labels.node_desc }} port {{ $labels.port }} to
             {{ or $labels.remote_node_desc $labels.remote_node_guid }}
-            port {{ $labels.remote_port }} is down.
+            port {{ $labels.remote_port }}{{ end }} is down.
           runbook_url: >-
             {{ range query "rdma:runbook_base:info" }}{{ .Labels.url }}{{ end -}}
             docs/troubleshooting.md#port_down
 
       - alert: RdmaCableFlapping
         expr: |
-          fabric_port:rdma_fabric_port_info:unique{node_type="switch"}
-          * on (node_guid, port) group_left () max by (node_guid, port) (
-            round(increase(rdma_fabric_port_link_downed_total[1h]))
-            >= scalar(rdma:threshold:flaps_per_hour)
-          )
+          group without (alertname, cable) (cable:rdma_fault:chosen{alertname="RdmaCableFlapping"})
+          * on (node_guid, port) group_left () fabric_port:rdma_fabric_port_link_downed:increase1h
+        keep_firing_for: *restart
         labels: {severity: warning}
         annotations:
           summary: >-
@@ -941,43 +1121,53 @@ groups:
 
       - alert: RdmaCableDegraded
         expr: |
-          fabric_port:rdma_fabric_port_info:unique{node_type="switch"}
-          * on (node_guid, port) group_left () max by (node_guid, port) (
-            rdma_fabric_port_rate_bytes_per_second / rdma_fabric_port_expected_rate_bytes_per_second
-          ) < 1
+          group without (alertname, cable) (cable:rdma_fault:chosen{alertname="RdmaCableDegraded"})
         for: 5m
+        keep_firing_for: *restart
         labels: {severity: warning}
         annotations:
           summary: >-
             The link from {{ $labels.node_desc }} port {{ $labels.port }} to
-            {{ $labels.remote_node_desc }} port {{ $labels.remote_port }} runs at
-            {{ $value | humanizePercentage }} of the rate that both ends have enabled.
+            {{ $labels.remote_node_desc }} port {{ $labels.remote_port }} runs
+            {{ with printf "min(rdma_fabric_port_rate_bytes_per_second{node_guid=%[1]q, port=%[2]q}
+            / rdma_fabric_port_expected_rate_bytes_per_second{node_guid=%[1]q, port=%[2]q}) < 1"
+            $labels.node_guid $labels.port | query -}}
+            at {{ . | first | value | humanizePercentage }} of the rate that both ends have enabled
+            {{- else }}below its planned rate{{ end }}.
           runbook_url: >-
             {{ range query "rdma:runbook_base:info" }}{{ .Labels.url }}{{ end -}}
             docs/troubleshooting.md#link_degraded
 
       - alert: RdmaCableErrors
         expr: |
-          fabric_port:rdma_fabric_port_errors:rate5m
-          > on (type) group_left () rdma:error_threshold:rate
-          unless on (node_guid, port) host_port:rdma_port_info:unique
+          port:rdma_errors:alarming
+          and on (node_guid, port, type) cable:rdma_fault:chosen{alertname="RdmaCableErrors"}
         for: 10m
+        keep_firing_for: *restart
         labels: {severity: warning}
         annotations:
           summary: >-
             {{ $labels.node_desc }} port {{ $labels.port }}, cabled to
             {{ $labels.remote_node_desc }} port {{ $labels.remote_port }}, counts
-            {{ $value | printf "%.3g" }} {{ $labels.type }} a second.
+            {{ $value | printf "%.3g" }} {{ $labels.type }} a second
+            {{- range printf "port:rdma_errors:alarming{node_guid=%q, port=%q, type!=%q}"
+            $labels.node_guid $labels.port $labels.type | query | sortByLabel "type" -}}
+            ; {{ .Value | printf "%.3g" }} {{ .Labels.type }}
+            {{- end }}
+            {{- range printf "port:rdma_errors:alarming{node_guid=%q, port=%q}"
+            $labels.remote_node_guid $labels.remote_port | query | sortByLabel "type" -}}
+            ; {{ .Value | printf "%.3g" }} {{ .Labels.type }} at {{ .Labels.node_desc }}
+            {{- end }}.
           runbook_url: >-
             {{ range query "rdma:runbook_base:info" }}{{ .Labels.url }}{{ end -}}
             docs/troubleshooting.md#link_errors
 
       - alert: RdmaCableIntegrityErrors
         expr: |
-          fabric_port:rdma_fabric_port_errors:rate5m{
-            type=~"local_link_integrity_errors|excessive_buffer_overrun_errors"
-          } > scalar(rdma:threshold:integrity_errors_per_second)
-          unless on (node_guid, port) host_port:rdma_port_info:unique
+          fabric_port:rdma_fabric_port_errors:rate5m
+          and on (node_guid, port, type)
+            cable:rdma_fault:chosen{alertname="RdmaCableIntegrityErrors"}
+        keep_firing_for: *restart
         labels: {severity: warning}
         annotations:
           summary: >-
@@ -988,27 +1178,67 @@ groups:
             {{ range query "rdma:runbook_base:info" }}{{ .Labels.url }}{{ end -}}
             docs/troubleshooting.md#link_errors
 
-      - alert: RdmaCableCongested
+      # The exporter judges few errors over a long time, which no threshold on a rate notices.
+      - alert: RdmaCableBitErrors
         expr: |
-          fabric_port:rdma_fabric_port_transmit_wait_ticks:rate5m
-          > scalar(rdma:threshold:transmit_wait_ticks_per_second)
-          unless on (node_guid, port) host_port:rdma_port_info:unique
-        for: 30m
+          group without (alertname, cable) (cable:rdma_fault:chosen{alertname="RdmaCableBitErrors"})
+        for: 15m
+        keep_firing_for: *restart
         labels: {severity: warning}
         annotations:
           summary: >-
-            {{ $labels.node_desc }} port {{ $labels.port }} waits {{ $value | humanize }}
-            ticks a second to send to {{ $labels.remote_node_desc }} port {{ $labels.remote_port }}.
+            The link from {{ $labels.node_desc }} port {{ $labels.port }} to
+            {{ $labels.remote_node_desc }} port {{ $labels.remote_port }} has more errors
+            than a sound cable of its rate would have.
+          runbook_url: >-
+            {{ range query "rdma:runbook_base:info" }}{{ .Labels.url }}{{ end -}}
+            docs/troubleshooting.md#cable_errors
+
+      - alert: RdmaCableModuleAlarm
+        expr: |
+          group without (alertname, cable) (
+            cable:rdma_fault:chosen{alertname="RdmaCableModuleAlarm"}
+          )
+        for: 5m
+        keep_firing_for: *restart
+        labels: {severity: warning}
+        annotations:
+          summary: >-
+            A transceiver of the link from {{ $labels.node_desc }} port {{ $labels.port }} to
+            {{ $labels.remote_node_desc }} port {{ $labels.remote_port }}
+            reads past one of its own limits.
+          runbook_url: >-
+            {{ range query "rdma:runbook_base:info" }}{{ .Labels.url }}{{ end -}}
+            docs/troubleshooting.md#module_alarm
+
+      # A share of the time where the length of the switch's tick is known, and else ticks.
+      - alert: RdmaCableCongested
+        expr: |
+          (
+            fabric_port:rdma_fabric_port_transmit_wait:ratio_rate5m
+            or fabric_port:rdma_fabric_port_transmit_wait_ticks:rate5m
+              > scalar(rdma:threshold:transmit_wait_ticks_per_second)
+          ) > scalar(rdma:threshold:wait_ratio)
+          unless on (node_guid, port) host_port:rdma_port_info:unique
+        for: 30m
+        keep_firing_for: *restart
+        labels: {severity: warning}
+        annotations:
+          summary: >-
+            {{ $labels.node_desc }} port {{ $labels.port }} waits
+            {{ if le $value 1.0 }}{{ $value | humanizePercentage }} of the time
+            {{- else }}{{ $value | humanize }} ticks a second{{ end }}
+            to send to {{ $labels.remote_node_desc }} port {{ $labels.remote_port }}.
           runbook_url: >-
             {{ range query "rdma:runbook_base:info" }}{{ .Labels.url }}{{ end -}}
             docs/troubleshooting.md#congestion
 
       - alert: RdmaCableDiscards
         expr: |
-          fabric_port:rdma_fabric_port_errors:rate5m{type="port_xmit_discards"}
-          > scalar(rdma:threshold:discards_per_second)
-          unless on (node_guid, port) host_port:rdma_port_info:unique
+          fabric_port:rdma_fabric_port_errors:rate5m
+          and on (node_guid, port, type) cable:rdma_fault:chosen{alertname="RdmaCableDiscards"}
         for: 10m
+        keep_firing_for: *restart
         labels: {severity: warning}
         annotations:
           summary: >-
@@ -1024,6 +1254,7 @@ groups:
           > scalar(rdma:threshold:utilization_ratio)
           unless on (node_guid, port) host_port:rdma_port_info:unique
         for: 30m
+        keep_firing_for: *restart
         labels: {severity: info}
         annotations:
           summary: >-
@@ -1036,15 +1267,11 @@ groups:
 
       - alert: RdmaCableCounterAtCeiling
         expr: |
-          group by (node_guid, port, type) (
-            rdma_fabric_port_at_ceiling{type!~"port_xmit_wait|port_(rcv|xmit)_(data|packets)"}
+          group without (alertname, cable) (
+            cable:rdma_fault:chosen{alertname="RdmaCableCounterAtCeiling"}
           )
-          * on (node_guid, port)
-            group_left (subnet, node_desc, node_type,
-                        remote_node_guid, remote_port, remote_node_desc)
-            fabric_port:rdma_fabric_port_info:unique
-          unless on (node_guid, port) host_port:rdma_port_info:unique
         for: 15m
+        keep_firing_for: *restart
         labels: {severity: warning}
         annotations:
           summary: >-
@@ -1059,6 +1286,7 @@ groups:
         expr: |
           group by (subnet, subject, where) (rdma_finding{check="miscabled", severity!="info"})
         for: 10m
+        keep_firing_for: *restart
         labels: {severity: warning}
         annotations:
           summary: >-
@@ -1067,127 +1295,64 @@ groups:
             {{ range query "rdma:runbook_base:info" }}{{ .Labels.url }}{{ end -}}
             docs/troubleshooting.md#miscabled
 
+      # One alert for each switch. The second half is for exporters that predate the check
+      # switch_down, and so also the LIDs of switches. They raise one alert for the subnet.
       - alert: RdmaSwitchUnreachable
         expr: |
-          max by (subnet) (rdma_fabric_unreachable_nodes{node_type="switch"}) > 0
-          or count by (subnet) (
-            group by (subnet, subject) (rdma_finding{check="switch_down", severity!="info"})
+          switch:rdma_finding:down
+          or on (subnet) max by (subnet) (
+            rdma_fabric_unreachable_nodes{node_type="switch"} > 0
+            unless on (instance) rdma_fabric_port_lid{port="0"}
           )
         for: 2m
-        labels: {severity: critical}
+        keep_firing_for: *restart
+        labels: {severity: critical, page: "true"}
         annotations:
           summary: >-
+            {{ if $labels.subject }}
+            {{- with printf "rdma_fabric_switch_outage_info{subject=%q}" $labels.subject | query }}
+            {{- . | first | label "summary" }}
+            {{- else }}{{ or $labels.where "A further switch" }} does not answer.{{ end }}
+            {{- else -}}
             Subnet {{ or $labels.subnet "(unnamed)" }} has lost {{ $value }} of its switches
             {{- range printf "topk(5, group by (node_desc) (
-            last_over_time(rdma_fabric_node_info{node_type='switch', subnet=%[1]q}[1h])
-            unless on (node_guid) rdma_fabric_node_info
-            unless on () rdma_finding{check='switch_down', subnet=%[1]q}
-            or label_replace(rdma_finding{check='switch_down', subnet=%[1]q, where!=''},
-            'node_desc', '$1', 'where', '(.*)')))" $labels.subnet | query
+            last_over_time(rdma_fabric_node_info{node_type='switch', subnet=%q}[1h])
+            unless on (node_guid) rdma_fabric_node_info))" $labels.subnet | query
             | sortByLabel "node_desc" }}; {{ .Labels.node_desc }}{{ end }}.
+            {{- end }}
           runbook_url: >-
             {{ range query "rdma:runbook_base:info" }}{{ .Labels.url }}{{ end -}}
             docs/troubleshooting.md#switch_down
 
-  - name: rdma-exporter
-    rules:
-      - alert: RdmaExporterDown
+      - alert: RdmaFabricOverheating
         expr: |
-          group by (instance, job) (target:rdma_exporter_up:known == 0)
+          group by (subnet, subject, where) (
+            rdma_finding{check="overheating", device="", severity!="info"}
+          )
         for: 5m
+        keep_firing_for: *restart
         labels: {severity: warning}
         annotations:
           summary: >-
-            The exporter on {{ $labels.instance }} (job {{ $labels.job }}) does not answer.
+            A sensor is hotter than its own limit at {{ or $labels.where "further places" }}.
           runbook_url: >-
             {{ range query "rdma:runbook_base:info" }}{{ .Labels.url }}{{ end -}}
-            docs/troubleshooting.md#exporter_down
+            docs/troubleshooting.md#overheating
 
-      - alert: RdmaCollectorFailing
+      - alert: RdmaFanFailed
         expr: |
-          group by (instance, collector, device, port) (
-            rdma_exporter_collector_success == 0
-            unless ignoring (device, port, reason) rdma_exporter_collector_unavailable
-            unless on (instance, device) rdma_finding{check="device_hung"}
+          group by (subnet, subject, where) (
+            rdma_finding{check="fan_failed", device="", severity!="info"}
           )
-        for: 10m
+        for: 5m
+        keep_firing_for: *restart
         labels: {severity: warning}
         annotations:
           summary: >-
-            The {{ $labels.collector }} collector fails on {{ $labels.instance }}
-            {{- with $labels.device }} {{ . }}{{ end }}
-            {{- with $labels.port }} port {{ . }}{{ end }}.
+            A fan has failed in {{ or $labels.where "further switches" }}.
           runbook_url: >-
             {{ range query "rdma:runbook_base:info" }}{{ .Labels.url }}{{ end -}}
-            docs/troubleshooting.md#collector_failing
-
-      # no_verbs costs only rdma_resource_limit, and is normal in an unprivileged container.
-      - alert: RdmaCollectorUnavailable
-        expr: |
-          group by (instance, collector, reason) (
-            rdma_exporter_collector_unavailable{reason!="no_verbs"} == 1
-          )
-        for: 10m
-        labels: {severity: warning}
-        annotations:
-          summary: >-
-            The {{ $labels.collector }} collector on {{ $labels.instance }} lacks something
-            that it needs: {{ $labels.reason }}.
-          runbook_url: >-
-            {{ range query "rdma:runbook_base:info" }}{{ .Labels.url }}{{ end -}}
-            docs/troubleshooting.md#collector_unavailable
-
-      # The other blind spots are normal for the shipped services and chart.
-      - alert: RdmaProcessesHidden
-        expr: |
-          group by (instance) (rdma_exporter_collector_blind_spot{reason="pid_namespace"})
-        for: 15m
-        labels: {severity: info}
-        annotations:
-          summary: >-
-            The exporter on {{ $labels.instance }} cannot see the host's processes,
-            and so misses stuck tasks and the owners of resources.
-          runbook_url: >-
-            {{ range query "rdma:runbook_base:info" }}{{ .Labels.url }}{{ end -}}
-            docs/troubleshooting.md#blind_spot
-
-      - alert: RdmaCollectorTruncated
-        expr: |
-          group by (instance, collector, device) (rdma_exporter_collector_truncated == 1)
-        for: 15m
-        labels: {severity: info}
-        annotations:
-          summary: >-
-            The {{ $labels.collector }} collector on {{ $labels.instance }}
-            {{- with $labels.device }} {{ . }}{{ end }} stops early, so its counts are too low.
-          runbook_url: >-
-            {{ range query "rdma:runbook_base:info" }}{{ .Labels.url }}{{ end -}}
-            docs/troubleshooting.md#collector_failing
-
-      - alert: RdmaReadErrors
-        expr: |
-          group by (instance, device) (rate(rdma_exporter_read_errors_total[5m]) > 0)
-        for: 30m
-        labels: {severity: info}
-        annotations:
-          summary: >-
-            Some files of {{ $labels.instance }} {{ $labels.device }} keep failing to read.
-          runbook_url: >-
-            {{ range query "rdma:runbook_base:info" }}{{ .Labels.url }}{{ end -}}
-            docs/troubleshooting.md#collector_failing
-
-      - alert: RdmaCountersHidden
-        expr: |
-          group by (instance, device) (rdma_finding{check="counters_hidden", severity!="info"})
-        for: 10m
-        labels: {severity: warning}
-        annotations:
-          summary: >-
-            The counters of {{ $labels.instance }} {{ $labels.device }}
-            are hidden from the exporter.
-          runbook_url: >-
-            {{ range query "rdma:runbook_base:info" }}{{ .Labels.url }}{{ end -}}
-            docs/troubleshooting.md#counters_hidden
+            docs/troubleshooting.md#fan_failed
 
       # PromQL cannot turn a label into a number, so this turns the count into a label.
       - alert: RdmaShardMissing
@@ -1199,6 +1364,7 @@ groups:
             group by (subnet, shards) (rdma_fabric_shard_info), "present", "$1", "shards", "(.*)"
           )
         for: 10m
+        keep_firing_for: *restart
         labels: {severity: warning}
         annotations:
           summary: >-
@@ -1227,3 +1393,109 @@ groups:
           runbook_url: >-
             {{ range query "rdma:runbook_base:info" }}{{ .Labels.url }}{{ end -}}
             docs/troubleshooting.md#shard_missing
+
+  - name: rdma-exporter
+    rules:
+      - alert: RdmaExporterDown
+        expr: |
+          group by (instance, job) (target:rdma_exporter_up:known == 0)
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: >-
+            The exporter on {{ $labels.instance }} (job {{ $labels.job }}) does not answer.
+          runbook_url: >-
+            {{ range query "rdma:runbook_base:info" }}{{ .Labels.url }}{{ end -}}
+            docs/troubleshooting.md#exporter_down
+
+      - alert: RdmaCollectorFailing
+        expr: |
+          group by (instance, collector, device, port) (
+            rdma_exporter_collector_success == 0
+            unless ignoring (device, port, reason) rdma_exporter_collector_unavailable
+            unless on (instance, device) rdma_finding{check="device_hung"}
+          )
+        for: 10m
+        keep_firing_for: *restart
+        labels: {severity: warning}
+        annotations:
+          summary: >-
+            The {{ $labels.collector }} collector fails on {{ $labels.instance }}
+            {{- with $labels.device }} {{ . }}{{ end }}
+            {{- with $labels.port }} port {{ . }}{{ end }}.
+          runbook_url: >-
+            {{ range query "rdma:runbook_base:info" }}{{ .Labels.url }}{{ end -}}
+            docs/troubleshooting.md#collector_failing
+
+      # no_verbs costs only rdma_resource_limit, and is normal in an unprivileged container.
+      - alert: RdmaCollectorUnavailable
+        expr: |
+          group by (instance, collector, reason) (
+            rdma_exporter_collector_unavailable{reason!="no_verbs"} == 1
+          )
+        for: 10m
+        keep_firing_for: *restart
+        labels: {severity: warning}
+        annotations:
+          summary: >-
+            The {{ $labels.collector }} collector on {{ $labels.instance }} lacks something
+            that it needs: {{ $labels.reason }}.
+          runbook_url: >-
+            {{ range query "rdma:runbook_base:info" }}{{ .Labels.url }}{{ end -}}
+            docs/troubleshooting.md#collector_unavailable
+
+      # The other blind spots are normal for the shipped services and chart.
+      - alert: RdmaProcessesHidden
+        expr: |
+          group by (instance) (rdma_exporter_collector_blind_spot{reason="pid_namespace"})
+        for: 15m
+        keep_firing_for: *restart
+        labels: {severity: info}
+        annotations:
+          summary: >-
+            The exporter on {{ $labels.instance }} cannot see the host's processes,
+            and so misses stuck tasks and the owners of resources.
+          runbook_url: >-
+            {{ range query "rdma:runbook_base:info" }}{{ .Labels.url }}{{ end -}}
+            docs/troubleshooting.md#blind_spot
+
+      - alert: RdmaCollectorTruncated
+        expr: |
+          group by (instance, collector, device) (rdma_exporter_collector_truncated == 1)
+        for: 15m
+        keep_firing_for: *restart
+        labels: {severity: info}
+        annotations:
+          summary: >-
+            The {{ $labels.collector }} collector on {{ $labels.instance }}
+            {{- with $labels.device }} {{ . }}{{ end }} stops early, so its counts are too low.
+          runbook_url: >-
+            {{ range query "rdma:runbook_base:info" }}{{ .Labels.url }}{{ end -}}
+            docs/troubleshooting.md#collector_failing
+
+      - alert: RdmaReadErrors
+        expr: |
+          group by (instance, device) (rate(rdma_exporter_read_errors_total[5m]) > 0)
+        for: 30m
+        keep_firing_for: *restart
+        labels: {severity: info}
+        annotations:
+          summary: >-
+            Some files of {{ $labels.instance }} {{ $labels.device }} keep failing to read.
+          runbook_url: >-
+            {{ range query "rdma:runbook_base:info" }}{{ .Labels.url }}{{ end -}}
+            docs/troubleshooting.md#collector_failing
+
+      - alert: RdmaCountersHidden
+        expr: |
+          group by (instance, device) (rdma_finding{check="counters_hidden", severity!="info"})
+        for: 10m
+        keep_firing_for: *restart
+        labels: {severity: warning}
+        annotations:
+          summary: >-
+            The counters of {{ $labels.instance }} {{ $labels.device }}
+            are hidden from the exporter.
+          runbook_url: >-
+            {{ range query "rdma:runbook_base:info" }}{{ .Labels.url }}{{ end -}}
+            docs/troubleshooting.md#counters_hidden

@@ -7,6 +7,13 @@ rule_files:
   - recording.yml
   - alerts.yml
 
+# An Alertmanager that runs alertmanager.yml. Without one, alerts show only in Prometheus.
+alerting:
+  alertmanagers:
+    - static_configs:
+        - targets:
+            - localhost:9093
+
 # The rules accept any job names. They need `instance` to be the host's name, the same in both
 # jobs. `rdma_role` lets them notice a target that has never answered.
 scrape_configs:

@@ -3,8 +3,9 @@
 from collections import namedtuple
 
 from healthy_cluster import (
-    RATE, adapter, cable, cable_labels, census, device, fabric_port, finding, host, host_port,
-    manager, merged, port, port_info, rising, series, steady, steps, swept, switch,
+    RATE, adapter, bursts, cable, cable_labels, census, device, fabric_finding, fabric_port,
+    finding, host, host_port, manager, merged, port, port_info, rising, series, steady, steps,
+    swept, switch,
 )
 
 # At the minute, the fault fires this alert once and no other, and the near miss fires none.
@@ -21,6 +22,7 @@ BRIEFLY = "1 stale"
 WHOLE_HOST = {"device": "", "port": ""}
 TRAFFIC_COUNTERS = ["port_rcv_data", "port_xmit_data", "port_rcv_packets", "port_xmit_packets"]
 SLOW_CABLE = fabric_port("rate_bytes_per_second", RATE // 2, ("leaf1", 1))
+NO_SWITCH_LIDS = merged(fabric_port("lid", None, (name, 0)) for name in ("leaf1", "spine1"))
 
 
 def of_finding(alert, minute, check, severity, labels, summary, near_miss=None, **more):
@@ -30,12 +32,18 @@ def of_finding(alert, minute, check, severity, labels, summary, near_miss=None, 
 
 
 def of_fabric_finding(alert, minute, check, severity, where, summary):
-    place = {"subject": "0x1", "where": where}
     fault, near_miss = (
-        swept("rdma_finding", values, check=check, severity=severity, **place)
-        for values in (1, BRIEFLY)
+        fabric_finding(check, severity, "0x1", values, where=where) for values in (1, BRIEFLY)
     )
-    return Case(alert, minute, fault, near_miss, SUBNET | place, summary)
+    labels = SUBNET | {"subject": "0x1", "where": where}
+    return Case(alert, minute, fault, near_miss, labels, summary)
+
+
+def of_cable_finding(alert, minute, check, summary):
+    fault, near_miss = (
+        fabric_finding(check, "warning", "0xc0/9", values) for values in (1, BRIEFLY)
+    )
+    return Case(alert, minute, fault, near_miss, cable_labels(UPLINK), summary)
 
 
 def of_counter(alert, minute, counter, fault, near_miss, summary):
@@ -45,6 +53,14 @@ def of_counter(alert, minute, counter, fault, near_miss, summary):
 
 def errors(kind, values, **labels):
     return port("rdma_port_errors_total", values, type=kind, **labels)
+
+
+def ethernet(kind, values, **labels):
+    return port("rdma_port_ethernet_errors_total", values, type=kind, **labels)
+
+
+def paused(direction, share):
+    return port("rdma_port_pause_seconds_total", rising(share), direction=direction, priority=3)
 
 
 def transport(kind, values):
@@ -145,7 +161,60 @@ PORTS = [
     of_finding(
         "RdmaPortDegraded", 6, "link_degraded", "warning", PORT,
         "node1 mlx5_0 port 1 runs below its expected rate.",
-        near_miss=finding("link_degraded", "warning", device="", port="", subject="0xc0/2"),
+    ),
+    Case(
+        "RdmaPortFlapping", 16,
+        ethernet("link_down", steps(9, 10, 11, 12)),
+        # Each member of a bond has dropped twice.
+        merged(ethernet("link_down", steps(9, 10, 11), member=name) for name in ("eth0", "eth1")),
+        PORT, "node1 mlx5_0 port 1 went down 3 times in the last hour.",
+    ),
+    Case(
+        "RdmaPortErrors", 16, ethernet("crc", rising(2)),
+        ethernet("crc", rising(0.9)) | ethernet("received_discards", rising(50)),
+        PORT | {"type": "crc"}, "node1 mlx5_0 port 1 counts 2 crc a second.",
+    ),
+    Case(
+        "RdmaPortErrors", 59,
+        errors("symbol_error", bursts(5000, every=10)), errors("symbol_error", bursts(5, every=10)),
+        PORT | {"type": "symbol_error"}, "node1 mlx5_0 port 1 counts 16.7 symbol_error a second.",
+    ),
+    Case(
+        # The counter fills up within two minutes, and its rate then reads 0.
+        "RdmaPortErrors", 29,
+        errors("symbol_error", steps(0, 0, 35535, 65535, every=3))
+        | port("rdma_port_at_ceiling", "_x9 " + steady(1), type="symbol_error"),
+        errors("symbol_error", steps(0, 0, 35535, 65534, every=3)),
+        PORT | {"type": "symbol_error"}, "node1 mlx5_0 port 1 counts 218 symbol_error a second.",
+    ),
+    of_finding(
+        "RdmaPfcDiffers", 11, "pfc_differs", "warning", PORT,
+        "node1 mlx5_0 port 1 has other priority flow control or DSCP settings than ports like it.",
+    ),
+    of_finding(
+        "RdmaModuleAlarm", 6, "module_alarm", "warning", PORT,
+        "The transceiver of node1 mlx5_0 port 1 reads past one of its own limits.",
+    ),
+    of_finding(
+        "RdmaPauseStorm", 3, "pause_storm", "warning", PORT,
+        "node1 mlx5_0 port 1 is in a pause storm.",
+    ),
+    *(
+        Case(
+            "RdmaPauseStorm", 40,
+            finding("pause_storm", "warning") | paused(direction, 0.9),
+            paused(direction, 0.05),
+            PORT, f"node1 mlx5_0 port 1 is in a pause storm: {who} for 90% of the time.",
+        )
+        for direction, who in [
+            ("received", "the switch stops this host"),
+            ("transmitted", "this host stops the switch"),
+        ]
+    ),
+    Case(
+        "RdmaPortPaused", 40,
+        paused("received", 0.2), paused("received", 0.09) | paused("transmitted", 0.2),
+        PORT, "The switch pauses node1 mlx5_0 port 1 for 20% of the time.",
     ),
     Case(
         "RdmaPortErrors", 16,
@@ -232,6 +301,12 @@ CONNECTIONS = [
         | transport("discard", steps(0, 1_000_000)) | transport("out_of_buffer", rising(500)),
         PORT,
         "node1 mlx5_0 port 1 loses packets; 500 retransmit a second; 20 sequence_error a second.",
+    ),
+    Case(
+        "RdmaPacketLoss", 59,
+        transport("retransmit", bursts(30_000, every=10)),
+        transport("retransmit", bursts(2000, every=10)),
+        PORT, "node1 mlx5_0 port 1 loses packets; 100 retransmit a second.",
     ),
     # An older exporter has only the drivers' own counters.
     of_counter(
@@ -334,6 +409,16 @@ ADAPTERS = [
             (port, "rdma_port_hw_unrecoverable_err_total"),
             (device, "rdma_device_hw_no_completion_cmds_total"),
         ]
+    ),
+    of_finding(
+        "RdmaAdapterUnhealthy", 1, "adapter_unhealthy", "warning", DEVICE,
+        "The firmware or the PCIe link of node1 mlx5_0 reports a fatal error.",
+        near_miss=device("rdma_device_pcie_errors_total", rising(1), severity="correctable"),
+        port="",
+    ),
+    of_finding(
+        "RdmaOverheating", 6, "overheating", "warning", DEVICE,
+        "node1 mlx5_0 is hotter than its own limit.", port="",
     ),
     of_finding(
         "RdmaProviderMissing", 11, "provider_missing", "warning", HOST,
@@ -475,23 +560,87 @@ FABRIC = [
     ),
     Case(
         "RdmaCableDegraded", 6,
-        merged(
-            fabric_port("rate_bytes_per_second", RATE // 4, end)
-            for end in [("leaf1", 2), ("nas1", 1)]
-        ),
         fabric_port("rate_bytes_per_second", RATE // 4)
-        | fabric_port("expected_rate_bytes_per_second", RATE // 4),
+        | fabric_finding("link_degraded", "warning", "0xb0/1"),
+        # The check lets a slow cable pass if most cables like it run the same.
+        fabric_port("rate_bytes_per_second", RATE // 4),
         CABLE,
         "The link from leaf1 port 2 to nas1 port 1 runs at 25% of the rate that both ends have "
         "enabled.",
     ),
     Case(
         "RdmaCableDegraded", 11,
-        SLOW_CABLE | finding("rail_slow", "warning"),
-        fabric_port("rate_bytes_per_second", steps(RATE // 2, RATE, every=2), ("leaf1", 1)),
+        SLOW_CABLE | finding("rail_slow", "warning")
+        | fabric_finding("link_degraded", "warning", "0xa10/1"),
+        fabric_finding("link_degraded", "warning", "0xa10/1", BRIEFLY),
         cable_labels(("leaf1", 1)),
         "The link from leaf1 port 1 to node1 port 1 runs at 50% of the rate that both ends have "
         "enabled.",
+    ),
+    of_cable_finding(
+        "RdmaCableDegraded", 6, "link_degraded",
+        "The link from leaf1 port 9 to spine1 port 1 runs below its planned rate.",
+    ),
+    of_cable_finding(
+        "RdmaCableBitErrors", 16, "cable_errors",
+        "The link from leaf1 port 9 to spine1 port 1 has more errors than a sound cable of its "
+        "rate would have.",
+    ),
+    of_cable_finding(
+        "RdmaCableModuleAlarm", 6, "module_alarm",
+        "A transceiver of the link from leaf1 port 9 to spine1 port 1 reads past one of its own "
+        "limits.",
+    ),
+    Case(
+        "RdmaCableDown", 5,
+        fabric_finding("cable_down", "warning", "0xc0/3", where="leaf1 port 3 to spine2 port 1"),
+        # The link to a switch's own aggregation node comes and goes with SHARP.
+        cable(("leaf1", 2), None) | cable(("nas1", 1), None) | fabric_port("state_id", 1)
+        | cable(("leaf1", 2), remote_node_desc="Mellanox Technologies Aggregation Node"),
+        SUBNET | {"node_guid": "0xc0", "port": 3, "where": "leaf1 port 3 to spine2 port 1"},
+        "The link from leaf1 port 3 to spine2 port 1 is down.",
+    ),
+    Case(
+        "RdmaCableErrors", 59,
+        cable_errors("symbol_error", bursts(5000, every=10), UPLINK),
+        cable_errors("symbol_error", steps(0, 5000, every=45), UPLINK)
+        | cable_errors("symbol_error", bursts(5, every=10)),
+        cable_labels(UPLINK) | {"type": "symbol_error"},
+        "leaf1 port 9, cabled to spine1 port 1, counts 16.7 symbol_error a second.",
+    ),
+    Case(
+        # The counter goes from 0 to full between two sweeps. The near miss leaves it one short.
+        "RdmaCableErrors", 29,
+        cable_errors("symbol_error", steps(0, 65535, every=6))
+        | fabric_port("at_ceiling", "_x6 " + steady(1), type="symbol_error"),
+        cable_errors("symbol_error", steps(0, 65534, every=6)),
+        CABLE | {"type": "symbol_error"},
+        "leaf1 port 2, cabled to nas1 port 1, counts 218 symbol_error a second.",
+    ),
+    Case(
+        "RdmaCableErrors", 16,
+        fabric_port("fec_uncorrectable_blocks_total", rising(2)),
+        fabric_port("fec_uncorrectable_blocks_total", rising(0.9)),
+        CABLE | {"type": "fec_uncorrectable_blocks"},
+        "leaf1 port 2, cabled to nas1 port 1, counts 2 fec_uncorrectable_blocks a second.",
+    ),
+    Case(
+        "RdmaCableIntegrityErrors", 7,
+        cable_errors("local_link_integrity_errors", steps(0, 1, every=6)),
+        # The port's counters could not be read at first, so this count may be old.
+        cable_errors("local_link_integrity_errors", "_x6 " + steady(1))
+        | fabric_port("link_downed_total", "_x6 " + steady(0)),
+        CABLE | {"type": "local_link_integrity_errors"},
+        "leaf1 port 2, cabled to nas1 port 1, counted local_link_integrity_errors in the last 5 "
+        "minutes.",
+    ),
+    Case(
+        "RdmaCableCongested", 35,
+        fabric_port("transmit_wait_seconds_total", rising(0.25))
+        | fabric_port("transmit_wait_ticks_total", rising(1e8)),
+        fabric_port("transmit_wait_seconds_total", rising(0.09))
+        | fabric_port("transmit_wait_ticks_total", rising(4e7)),
+        CABLE, "leaf1 port 2 waits 25% of the time to send to nas1 port 1.",
     ),
     Case(
         "RdmaCableErrors", 16,
@@ -541,16 +690,26 @@ FABRIC = [
         "reads 0.",
     ),
     Case(
+        # An exporter that predates the check switch_down, and the LIDs of switches.
         "RdmaSwitchUnreachable", 8,
-        switch("spine1", GONE)
+        switch("spine1", GONE) | NO_SWITCH_LIDS
         | census("rdma_fabric_unreachable_nodes", steps(0, 1), node_type="switch"),
-        census("rdma_fabric_unreachable_nodes", 5, node_type="ca"),
+        # A switch that has been replaced is counted for an hour, and has no finding.
+        census("rdma_fabric_unreachable_nodes", 5, node_type="ca")
+        | census("rdma_fabric_unreachable_nodes", 1, node_type="switch"),
         SUBNET, "Subnet compute has lost 1 of its switches; spine1.",
     ),
     of_fabric_finding(
         "RdmaSwitchUnreachable", 70, "switch_down", "critical", "spine7",
-        "Subnet compute has lost 1 of its switches; spine7.",
-    )._replace(labels=SUBNET),
+        "spine7 does not answer.",
+    ),
+    of_fabric_finding(
+        "RdmaFabricOverheating", 6, "overheating", "warning", "leaf1",
+        "A sensor is hotter than its own limit at leaf1.",
+    ),
+    of_fabric_finding(
+        "RdmaFanFailed", 6, "fan_failed", "warning", "leaf1", "A fan has failed in leaf1."
+    ),
     of_fabric_finding(
         "RdmaMiscabled", 12, "miscabled", "warning", "leaf1 port 5 and leaf1 port 6",
         "The cabling differs from the plan at leaf1 port 5 and leaf1 port 6.",

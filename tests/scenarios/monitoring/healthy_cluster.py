@@ -39,6 +39,17 @@ def series(name, values, /, **labels):
     return {f"{name}{{{pairs}}}": steady(values) if isinstance(values, int) else values}
 
 
+def minutes(*values):
+    """One value for each minute, and the last to the end. None is a minute without the series."""
+    words = ["stale" if value is None else str(value) for value in values]
+    return " ".join(words if values[-1] is None else [*words[:-1], steady(values[-1])])
+
+
+def bursts(size, every):
+    """A counter that jumps by so much every so many minutes."""
+    return steps(*range(0, size * MINUTES // every, size), every=every)
+
+
 def merged(parts):
     return {name: values for part in parts for name, values in part.items()}
 
@@ -102,6 +113,10 @@ def switch(name, values=1):
     return swept("rdma_fabric_node_info", values, **labels)
 
 
+def fabric_finding(check, severity, subject, values=1, **labels):
+    return swept("rdma_finding", values, check=check, severity=severity, subject=subject, **labels)
+
+
 def adapter(values=1, instance="node1", name="mlx5_0", **labels):
     labels = {
         "node_guid": GUIDS[instance][:-1] + name[-1],
@@ -155,6 +170,7 @@ HEALTHY = merged([
     *(
         cable(end)
         | fabric_port("state_id", 4, end)
+        | fabric_port("link_downed_total", 0, end)
         | fabric_port("rate_bytes_per_second", RATE, end)
         | fabric_port("expected_rate_bytes_per_second", RATE, end)
         for end in FAR_END
@@ -162,6 +178,8 @@ HEALTHY = merged([
     fabric_port("state_id", 1, ("leaf1", 3)),
     switch("leaf1"),
     switch("spine1"),
+    fabric_port("lid", 5, ("leaf1", 0)),
+    fabric_port("lid", 6, ("spine1", 0)),
     swept("rdma_fabric_shard_info", 1, shard=0, shards=1),
     census("rdma_fabric_unreachable_nodes", 0, node_type="switch"),
     manager("0x1", "admin1", 3),

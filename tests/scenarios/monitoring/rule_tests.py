@@ -4,10 +4,13 @@ import json
 import subprocess
 
 from harness.paths import tool
-from healthy_cluster import HEALTHY
+from healthy_cluster import HEALTHY, minutes
 from shipped import GROUPS, RULE_FILES
 
 ALL_FIRING = 'count by (alertname) (ALERTS{alertstate="firing"})'
+
+# The value at which lean mode leaves a series of a port out.
+LEAN_OMITS = {"errors_total": 0, "state_id": 4}
 
 
 def promtool(*arguments):
@@ -16,8 +19,34 @@ def promtool(*arguments):
     return result.stdout
 
 
-def scenario(changes, minute, answers, alerts=()):
+def each_minute(values):
+    """Expands promtool's notation. None stands for a minute without a sample."""
+    for word in values.split():
+        first, _, times = word.partition("x")
+        if first in ("_", "stale"):
+            yield from [None] * int(times or 1)
+            continue
+        start, _, step = first.partition("+")
+        yield from (float(start) + float(step or 0) * n for n in range(int(times or 0) + 1))
+
+
+def lean(cluster):
+    """The cluster as --collector.fabric.series=lean exports it."""
+    result = dict(cluster)
+    for series, values in cluster.items():
+        name = series.partition("{")[0].removeprefix("rdma_fabric_port_")
+        has_seconds = series.replace("wait_ticks", "wait_seconds") in cluster
+        if name == "transmit_wait_ticks_total" and has_seconds:
+            result[series] = None
+        elif name in LEAN_OMITS and values is not None:
+            omitted = (None, LEAN_OMITS[name])
+            result[series] = minutes(*(None if x in omitted else x for x in each_minute(values)))
+    return result
+
+
+def scenario(changes, minute, answers, alerts=(), mode="all"):
     """answers maps each expression to the (labels, value) pairs that it should return."""
+    cluster = lean(HEALTHY | changes) if mode == "lean" else HEALTHY | changes
 
     def selector(labels):
         return "{" + ",".join(f'{name}="{text}"' for name, text in labels.items()) + "}"
@@ -26,7 +55,7 @@ def scenario(changes, minute, answers, alerts=()):
         "interval": "1m",
         "input_series": [
             {"series": name, "values": values}
-            for name, values in (HEALTHY | changes).items()
+            for name, values in cluster.items()
             if values is not None
         ],
         "promql_expr_test": [
@@ -46,7 +75,7 @@ def run_scenarios(directory, *scenarios, rule_files=RULE_FILES):
     until = scenarios[0]["promql_expr_test"][0]["eval_time"]
     (directory / "test.yml").write_text(json.dumps({
         "rule_files": [str(path) for path in rule_files],
-        "evaluation_interval": "1m" if int(until[:-1]) < 30 else "5m",
+        "evaluation_interval": "1m" if int(until[:-1]) < 60 else "5m",
         "group_eval_order": [group["name"] for group in GROUPS],
         "tests": scenarios,
     }))

@@ -32,16 +32,49 @@ def runbook(alert):
     return ALERTS[alert]["annotations"]["runbook_url"].rpartition("}}")[2].strip()
 
 
-class ShippedPrometheus(Prometheus):
-    """Runs the shipped configuration, with other targets and every interval at one second."""
+def hurried(text, before, speed):
+    """Shortens each duration that follows the pattern `before`."""
 
-    def __init__(self, directory, nodes, fabrics, rules=PROMETHEUS):
+    def shorten(match):
+        seconds = int(match[2]) * {"s": 1, "m": 60, "h": 3600, "d": 86400}[match[3]]
+        return f"{match[1]}{seconds * 1000 // speed}ms"
+
+    return re.sub(rf"({before})(\d+)([smhd])\b", shorten, text)
+
+
+def hurried_rules(directory, speed):
+    """Copies the rules with shorter waits and ranges. A restart is no faster in a test, so
+    keep_firing_for stays."""
+    for path in RULE_FILES:
+        (directory / path.name).write_text(hurried(path.read_text(), r" for: |\[|offset ", speed))
+    return directory
+
+
+def static_configs(targets):
+    """From a list of addresses, or from a dictionary that gives each address its host's name."""
+    if isinstance(targets, dict):
+        return [{"targets": [one], "labels": {"__host": name}} for name, one in targets.items()]
+    return [{"targets": targets}]
+
+
+class ShippedPrometheus(Prometheus):
+    """Runs the shipped configuration, with other targets and every interval the same."""
+
+    def __init__(
+        self, directory, nodes, fabrics, rules=PROMETHEUS, alertmanager=None, interval="1s"
+    ):
         config = yaml.safe_load((PROMETHEUS / "prometheus.yml").read_text())
-        config["global"] = dict.fromkeys(config["global"], "1s")
+        config["global"] = dict.fromkeys(config["global"], interval)
         config["rule_files"] = [str(rules / name) for name in config["rule_files"]]
         for job, targets in zip(config["scrape_configs"], (nodes, fabrics), strict=True):
-            job["static_configs"] = [{"targets": targets}]
+            job["static_configs"] = static_configs(targets)
+            job["relabel_configs"].append(
+                {"source_labels": ["__host"], "regex": "(.+)", "target_label": "instance"}
+            )
             job.pop("scrape_timeout", None)
+        config["alerting"]["alertmanagers"][0]["static_configs"] = static_configs(
+            [address(alertmanager)] if alertmanager else []
+        )
         (directory / "prometheus.yml").write_text(json.dumps(config))
         self.port = network.free_port()
         Process.__init__(self, [

@@ -30,21 +30,16 @@ def test_a_parent_raises_the_alerts_that_its_virtual_function_repeats(exporter, 
     server, counts = exporter.serve(sysfs.flag, *ONLY_PORTS), itertools.count(100)
     assert len(server.scrape().select("rdma_port_at_ceiling", device="qib0")) == 4
 
-    def check():
-        count = next(counts)
+    def check(alert, counter, value):
         for device in (parent, function):
-            device.port().write_all({
-                "counters/port_rcv_errors": 100 * count % 60_000,
-                "counters/link_downed": count % 250,
-                "counters/symbol_error": 65535,
-            })
-        assert raised(prometheus) == {
-            (alert, "mlx5_0")
-            for alert in ("RdmaPortErrors", "RdmaPortFlapping", "RdmaPortCounterAtCeiling")
-        }
+            device.port().write(f"counters/{counter}", value)
+        assert raised(prometheus) == {(alert, "mlx5_0")}
 
+    # Each fault is worse than the one before, and takes its place as the link's one alert.
     with ShippedPrometheus(tmp_path, [address(server)], []) as prometheus:
-        eventually(check)
+        eventually(lambda: check("RdmaPortCounterAtCeiling", "symbol_error", 65535))
+        eventually(lambda: check("RdmaPortErrors", "port_rcv_errors", 10 * next(counts)))
+        eventually(lambda: check("RdmaPortFlapping", "link_downed", next(counts) % 250))
         repeated = 'host_port:rdma_port_errors:rate5m{device="mlx5_1"}'
         assert prometheus.values(repeated), "the records should still have the function"
         assert prometheus.rule_errors() == {}

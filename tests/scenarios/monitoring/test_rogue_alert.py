@@ -31,7 +31,10 @@ def test_prometheus_fires_one_alert_when_a_rogue_starts(exporter, fabric, tmp_pa
         def check():
             alerts = prometheus.firing("RdmaMultipleMasters")
             assert [alert["labels"] for alert in alerts] == [
-                {"alertname": "RdmaMultipleMasters", "severity": "critical", "subnet": "compute"}
+                {
+                    "alertname": "RdmaMultipleMasters", "subnet": "compute",
+                    "severity": "critical", "page": "true",
+                }
             ]
             assert alerts[0]["annotations"] == {
                 "summary": "Subnet compute has 2 master subnet managers; "

@@ -3,9 +3,9 @@
 import re
 
 import pytest
-from alert_cases import CASES, NODE1, PORT, UPLINK, cable_errors
+from alert_cases import CASES, FABRIC, NODE1, PORT, UPLINK, cable_errors
 from harness.paths import ROOT
-from healthy_cluster import GUIDS, cable, cable_labels, finding, merged, port, rising
+from healthy_cluster import GUIDS, cable, cable_labels, finding, merged, port, port_info, rising
 from rule_tests import ALL_FIRING, promtool, scenario
 from shipped import ALERTS, CHECKS, PROMETHEUS, RULE_FILES, RULES, runbook
 
@@ -19,11 +19,11 @@ NEVER_ABOVE_INFO = {
 ONLY_IN_DOCTOR = {"peer_not_on_rdma"}
 ALERTED_FROM_NUMBERS = {
     "link_flapping", "link_errors", "transport_errors", "counter_at_ceiling", "multiple_masters",
-    "orphaned_ports", "cable_down", "cable_flapping", "cable_errors",
+    "orphaned_ports", "cable_flapping",
 }
 
 
-def firing(case, base=""):
+def firing(case, base="", mode="all"):
     rule = ALERTS[case.alert]
     annotations = {"summary": case.summary, "runbook_url": base + runbook(case.alert)}
     if "cabled_to" in rule["annotations"]:
@@ -35,6 +35,7 @@ def firing(case, base=""):
         case.minute,
         {ALL_FIRING: [({"alertname": case.alert}, 1)]},
         [{"alertname": case.alert, "exp_alerts": [alert]}],
+        mode,
     )
 
 
@@ -49,7 +50,11 @@ def test_every_alert_has_a_fault_and_a_near_miss():
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case.alert)
 def test_an_alert_fires_alone_on_its_fault_and_not_on_a_near_miss(check, case):
-    check(firing(case), scenario(case.near_miss, case.minute, {ALL_FIRING: []}))
+    modes = ["all", "lean"] if case in FABRIC else ["all"]
+    check(
+        *(firing(case, mode=mode) for mode in modes),
+        *(scenario(case.near_miss, case.minute, {ALL_FIRING: []}, mode=mode) for mode in modes),
+    )
 
 
 def test_a_healthy_cluster_has_no_alert_even_pending(check):
@@ -71,15 +76,20 @@ def test_every_check_that_can_warn_has_an_alert():
 
 def is_of_a_ports_counters(case):
     """Alerts on findings are left out, since the exporter makes those info on such a port."""
-    reads_finding = 'severity!="info"' in ALERTS[case.alert]["expr"]
+    reads_finding = any(name.startswith("rdma_finding") for name in case.fault)
     return case.labels.items() >= PORT.items() and not reads_finding
 
 
 def test_an_auxiliary_port_raises_no_alert_from_its_counters(check):
     cases = [x for x in CASES if is_of_a_ports_counters(x) or x.alert == "RdmaAdapterFaults"]
-    assert len({case.alert for case in cases}) == 14
-    auxiliary = port("rdma_port_auxiliary", 1)
+    assert len({case.alert for case in cases}) == 15
+    auxiliary = port("rdma_port_auxiliary", 1) | port_info(None) | port_info(function="virtual")
     check(*(scenario(case.fault | auxiliary, case.minute, {"ALERTS": []}) for case in cases))
+
+
+def test_a_physical_port_speaks_for_its_cable_even_if_it_is_auxiliary(check):
+    case = next(case for case in CASES if case.alert == "RdmaPortErrors")
+    check(firing(case._replace(fault=case.fault | port("rdma_port_auxiliary", 1))))
 
 
 @pytest.mark.parametrize(
@@ -126,11 +136,28 @@ def test_every_link_leads_to_a_heading():
     assert {runbook(alert) for alert in ALERTS} <= {f"{page}#{heading}" for heading in headings}
 
 
+def test_only_a_few_critical_alerts_page():
+    paging = [rule["labels"] for rule in ALERTS.values() if "page" in rule["labels"]]
+    assert 8 <= len(paging) <= 12
+    assert all(labels == {"severity": "critical", "page": "true"} for labels in paging)
+
+
+def test_every_alert_outlives_a_restart():
+    """One looks back at the last count instead, and two tell of the exporter's absence."""
+    assert {name for name, rule in ALERTS.items() if "keep_firing_for" not in rule} == {
+        "RdmaMultipleMasters", "RdmaExporterDown", "RdmaFabricNotSwept",
+    }
+
+
+def severity_in_words(rule):
+    return rule["labels"]["severity"] + (", pages" if "page" in rule["labels"] else "")
+
+
 def test_the_manual_gives_every_alert_and_record():
     manual = (ROOT / "docs/alerts.md").read_text()
-    rows = re.findall(r"^\| \[(Rdma\w+)\]\((\S+)\) \| (\w+) \| (\w*) ?\|", manual, re.MULTILINE)
+    rows = re.findall(r"^\| \[(Rdma\w+)\]\((\S+)\) \| (.+?) \| (\w*) ?\|", manual, re.MULTILINE)
     assert sorted(rows) == sorted(
-        (name, runbook(name).removeprefix("docs/"), rule["labels"]["severity"], rule.get("for", ""))
+        (name, runbook(name).removeprefix("docs/"), severity_in_words(rule), rule.get("for", ""))
         for name, rule in ALERTS.items()
     )
     records = {rule["record"] for rule in RULES if "record" in rule}
