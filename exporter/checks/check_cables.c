@@ -89,26 +89,18 @@ static void judge_counters(struct inspection *inspection, const struct counter_c
 	buffer_free(&worn);
 }
 
-static struct reading count_at(const struct graph_port *port, enum cable_counter counter)
-{
-	if (!port->counters || !reading_known(port->counters->counts[counter]))
-		return (struct reading){ 0 };
-	return port->counters->counts[counter];
-}
-
 /* Both ends count the same drop. */
-static struct reading drops_of(const struct cable *cable)
+static struct reading drops_of(const struct graph *graph, const struct cable *cable)
 {
-	struct reading first = count_at(cable->ends[0], CABLE_DROPS);
-	struct reading second = count_at(cable->ends[1], CABLE_DROPS);
+	struct reading first = port_count(graph, cable->ends[0], CABLE_DROPS);
+	struct reading second = port_count(graph, cable->ends[1], CABLE_DROPS);
 
 	return first.value > second.value ? first : second;
 }
 
 static double count_drops(const struct graph *graph, const struct cable *cable)
 {
-	(void)graph;
-	return (double)drops_of(cable).value;
+	return (double)drops_of(graph, cable).value;
 }
 
 static void report_flapping(struct inspection *inspection, const struct cable *cable)
@@ -130,7 +122,7 @@ static void report_flapping(struct inspection *inspection, const struct cable *c
 static void report_drops(struct finding_row *finding, const struct graph *graph,
 			 const struct cable *cable)
 {
-	struct reading drops = drops_of(cable);
+	struct reading drops = drops_of(graph, cable);
 
 	SUMMARY(finding, "The link from %s has had %s%" PRIu64 " drop%s.", CABLE_WORDS(cable),
 		drops.state == READING_AT_CEILING ? "at least " : "", drops.value,
@@ -161,25 +153,14 @@ const struct check cable_flapping_check = {
 	.is_everyday = true,
 };
 
-/* The physical collector's count of symbol errors is of the same errors, and never fills up. */
-static double count_errors_at(const struct graph *graph, const struct graph_port *port)
-{
-	const struct bit_error_row *bits = port_bit_errors(graph, port);
-	double count = 0;
-
-	for (int counter = 0; counter < N_CABLE_ERRORS; counter++) {
-		uint64_t value = count_at(port, counter).value;
-
-		if (counter == CABLE_SYMBOL_ERRORS && bits && bits->symbol_errors.value > value)
-			value = bits->symbol_errors.value;
-		count += (double)value;
-	}
-	return count;
-}
-
 static double count_errors(const struct graph *graph, const struct cable *cable)
 {
-	return count_errors_at(graph, cable->ends[0]) + count_errors_at(graph, cable->ends[1]);
+	double count = 0;
+
+	for (int counter = 0; counter < N_CABLE_ERRORS; counter++)
+		count += (double)port_count(graph, cable->ends[0], counter).value +
+			 (double)port_count(graph, cable->ends[1], counter).value;
+	return count;
 }
 
 /* Returns whether this end has any. */
@@ -226,20 +207,31 @@ static void report_rising_errors(struct inspection *inspection, const struct cab
 					    port_far_end(cable_bottom(cable)) };
 	struct finding_row *finding = cable_finding(inspection, SEVERITY_WARNING, cable);
 	struct buffer rises = { 0 };
+	bool was_watched = false;
 
 	cite_cable_parts(finding, inspection->graph, cable);
 	for (size_t i = 0; i < ARRAY_SIZE(ends); i++) {
 		if (!list_rising_errors(&rises, inspection->graph, ends[i]))
 			continue;
+		if (!port_symbol_excess(inspection->graph, ends[i]).is_since_clear)
+			was_watched = true;
 		cite_error_ratio(finding, inspection->graph, ends[i]);
 		cite_weak_lane(finding, inspection->graph, ends[i]);
 	}
-	SUMMARY(finding, "Errors on the cable from %s are rising: %s.", CABLE_WORDS(cable),
-		buffer_string(&rises));
 	cite_counts(finding, cable);
 	ADVICE(finding,
 	       "Reseat the cable, clean optical connectors, then replace it. An end counts "
-	       "what it receives, so the fault may be at the other. " HOW_TO_CLEAR);
+	       "what it receives, so the fault may be at the other.");
+	if (was_watched) {
+		SUMMARY(finding, "Errors on the cable from %s are rising: %s.", CABLE_WORDS(cable),
+			buffer_string(&rises));
+		finding_advise_more(finding, HOW_TO_CLEAR);
+	} else {
+		SUMMARY(finding, "The cable from %s has had too many errors: %s.",
+			CABLE_WORDS(cable), buffer_string(&rises));
+		finding_advise_more(finding, "That is the average since the last reset. A server "
+					     "shows within 12 minutes whether they go on.");
+	}
 	buffer_free(&rises);
 }
 
@@ -261,8 +253,8 @@ static void report_errors(struct finding_row *finding, const struct graph *graph
 	bool is_full = false;
 
 	for (int counter = 0; counter < N_CABLE_ERRORS; counter++) {
-		if (count_at(cable->ends[0], counter).state == READING_AT_CEILING ||
-		    count_at(cable->ends[1], counter).state == READING_AT_CEILING)
+		if (port_count(graph, cable->ends[0], counter).state == READING_AT_CEILING ||
+		    port_count(graph, cable->ends[1], counter).state == READING_AT_CEILING)
 			is_full = true;
 	}
 	SUMMARY(finding, "The cable from %s has counted %s%.0f error%s.", CABLE_WORDS(cable),

@@ -15,8 +15,8 @@ static void tell_heat(struct finding_row *finding, const char *who, const char *
 		SUMMARY(finding, "%s is too hot: its sensor %s reads %s, and its own limit is %s.",
 			who, sensor, millidegrees_in_words(temperature).text,
 			millidegrees_in_words(limit).text);
-	finding_cite(finding, "%s is at %s of %s", sensor, millidegrees_in_words(temperature).text,
-		     millidegrees_in_words(limit).text);
+	finding_cite(finding, "sensor %s is at %s, with a limit of %s", sensor,
+		     millidegrees_in_words(temperature).text, millidegrees_in_words(limit).text);
 }
 
 /* mlx5 has a sensor for each cage, whose heat module_alarm tells if that collector runs. */

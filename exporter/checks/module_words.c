@@ -4,6 +4,8 @@
 
 #include "text.h"
 
+#define TWO_DB_LESS 0.63
+
 struct words module_in_words(const struct module *module)
 {
 	const char *space = module->vendor[0] && module->part[0] ? " " : "";
@@ -141,6 +143,7 @@ void describe_module_faults(struct buffer *out, const struct module *module, boo
 int module_faintest_lane(const struct module *module)
 {
 	const struct light *light = &module->received;
+	uint64_t brightest = 0;
 	int faintest = -1;
 
 	for (int lane = 0; lane < MODULE_LANES; lane++) {
@@ -150,7 +153,12 @@ int module_faintest_lane(const struct module *module)
 			continue;
 		if (faintest < 0 || light->lanes[lane].value < light->lanes[faintest].value)
 			faintest = lane;
+		if (light->lanes[lane].value > brightest)
+			brightest = light->lanes[lane].value;
 	}
+	if (faintest < 0 ||
+	    reading_quantity(light->lanes[faintest]) > TWO_DB_LESS * (double)brightest)
+		return -1;
 	return faintest;
 }
 

@@ -34,7 +34,8 @@ void describe_heat_alarm(struct buffer *out, const struct module *module);
 /* Appends those, and for a link that is down also the lanes that have no light. */
 void describe_module_faults(struct buffer *out, const struct module *module, bool link_is_up);
 
-/* The lane, from 0, that receives the least light of those that have any, or -1. */
+/* The lane in use, from 0, that receives the least light, if that is 2 dB under another's; or -1.
+ */
 int module_faintest_lane(const struct module *module);
 
 /* Whether two ports share one module, as the halves of a split cage do. */

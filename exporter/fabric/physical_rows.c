@@ -79,3 +79,18 @@ const struct module *port_module(const struct graph *graph, const struct graph_p
 
 	return row ? &row->module : NULL;
 }
+
+struct reading port_count(const struct graph *graph, const struct graph_port *port,
+			  enum cable_counter counter)
+{
+	const struct bit_error_row *bits = NULL;
+	struct reading count = { 0 };
+
+	if (port->counters && reading_known(port->counters->counts[counter]))
+		count = port->counters->counts[counter];
+	if (counter == CABLE_SYMBOL_ERRORS)
+		bits = port_bit_errors(graph, port);
+	if (bits && reading_known(bits->symbol_errors) && bits->symbol_errors.value > count.value)
+		return bits->symbol_errors;
+	return count;
+}

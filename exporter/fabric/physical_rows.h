@@ -18,4 +18,11 @@ const struct fabric_module_row *port_module_row(const struct graph *graph,
 						const struct graph_port *port);
 const struct module *port_module(const struct graph *graph, const struct graph_port *port);
 
+/*
+ * What an end has counted, or an absent reading. Symbol errors are the larger of the sweep's count
+ * and this collector's, which is of the same errors and never fills up.
+ */
+struct reading port_count(const struct graph *graph, const struct graph_port *port,
+			  enum cable_counter counter);
+
 #endif

@@ -4,6 +4,7 @@
 #include "checks/cable_faults.h"
 #include "checks/ports.h"
 #include "fabric/events.h"
+#include "fabric/physical_rows.h"
 #include "fabric/places.h"
 #include "render/sheets.h"
 
@@ -18,20 +19,19 @@ struct ranked_cable {
 };
 
 /* Both ends count the same drop, but each counts its own errors. */
-static double count_on_cable(const struct cable *cable, enum cable_counter counter, bool *is_full)
+static double count_on_cable(const struct graph *graph, const struct cable *cable,
+			     enum cable_counter counter, bool *is_full)
 {
 	double sum = 0, most = 0;
 
 	for (size_t i = 0; i < ARRAY_SIZE(cable->ends); i++) {
-		const struct graph_counter_row *row = cable->ends[i]->counters;
+		struct reading count = port_count(graph, cable->ends[i], counter);
 
-		if (!row || !reading_known(row->counts[counter]))
-			continue;
-		if (row->counts[counter].state == READING_AT_CEILING)
+		if (count.state == READING_AT_CEILING)
 			*is_full = true;
-		sum += (double)row->counts[counter].value;
-		if ((double)row->counts[counter].value > most)
-			most = (double)row->counts[counter].value;
+		sum += (double)count.value;
+		if ((double)count.value > most)
+			most = (double)count.value;
 	}
 	return counter == CABLE_DROPS ? most : sum;
 }
@@ -60,7 +60,7 @@ static void rank_cables(const struct graph *graph, struct buffer *ranks)
 			continue;
 		rank.severity = cable_fault_severity(cable, rank.fault);
 		for (int counter = 0; counter <= CABLE_DROPS; counter++)
-			rank.count += count_on_cable(cable, counter, &is_full);
+			rank.count += count_on_cable(graph, cable, counter, &is_full);
 		if (rank.fault != FAULT_NONE || rank.count > 0)
 			buffer_add(ranks, &rank, sizeof(rank));
 	}
@@ -86,13 +86,13 @@ static void link_cell(struct sheet *sheet, const struct ranked_cable *rank)
 			   cable_fault_name(rank->fault));
 }
 
-static void errors_cell(struct sheet *sheet, const struct cable *cable)
+static void errors_cell(struct sheet *sheet, const struct graph *graph, const struct cable *cable)
 {
 	struct buffer text = { 0 };
 
 	for (int counter = 0; counter <= CABLE_DROPS; counter++) {
 		bool is_full = false;
-		double count = count_on_cable(cable, counter, &is_full);
+		double count = count_on_cable(graph, cable, counter, &is_full);
 
 		if (count > 0)
 			buffer_printf(&text, "%s%s %.0f%s", text.length ? ", " : "",
@@ -120,7 +120,7 @@ void sheet_of_cables(struct sheet *sheet, const struct snapshot *snapshot)
 		sheet_cell(sheet, "%s", END_WORDS(cable_bottom(rank->cable)));
 		sheet_cell(sheet, "%s", END_WORDS(port_far_end(cable_bottom(rank->cable))));
 		link_cell(sheet, rank);
-		errors_cell(sheet, rank->cable);
+		errors_cell(sheet, graph, rank->cable);
 	}
 	buffer_free(&ranks);
 	graph_free(graph);

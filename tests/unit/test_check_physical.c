@@ -94,11 +94,28 @@ FIRES(cable_errors, WARNING, is_a_work_order)
 	errors->lane_errors[2] = reading_of(970);
 	add_fabric_module(LEAF, 7, "S1")->module.received.lanes[2] = MICROWATTS(50);
 	add_fabric_module(SPINE, 3, "S1");
-	says("from leaf2 port 7 to spine2 port 3");
+	says("from leaf2 port 7 to spine2 port 3 has had too many errors");
+	never_says("perfquery");
 	says("the cable is Acme AOC-10, serial S1");
 	says("at leaf2, lane 3 receives -13.0 dBm");
 	says("1e-13 symbol errors a bit since its last reset, and the limit is 1e-14");
 	says("lane 3 has 97% of the raw errors at leaf2");
+}
+
+FIRES(cable_errors, WARNING, names_a_faint_lane_that_is_within_its_alarms)
+{
+	build_and_show();
+	add_day_of_bits(3456);
+	add_fabric_module(LEAF, 7, "S1")->module.received.lanes[1] = MICROWATTS(500);
+	says("lane 2 receives the least light at leaf2, -3.0 dBm");
+}
+
+FIRES(cable_errors, WARNING, names_no_lane_where_all_are_alike)
+{
+	build_and_show();
+	add_day_of_bits(3456);
+	add_fabric_module(LEAF, 7, "S1")->module.received.lanes[1] = MICROWATTS(700);
+	never_says("lane");
 }
 
 FIRES(cable_errors, INFO, for_an_average_within_the_limit)

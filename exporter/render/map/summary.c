@@ -4,6 +4,7 @@
 #include "render/map/map_page.h"
 #include "render/map/sections.h"
 #include "render/page.h"
+#include "rows/physical.h"
 #include "rows/sm.h"
 #include "snapshot/own_tables.h"
 
@@ -19,7 +20,8 @@ static const char *fabric_collector(void)
 uint32_t map_collectors(void)
 {
 	return collector_bit(collector_of_table(&graph_node_table)) |
-	       collector_bit(collector_of_table(&census_table));
+	       collector_bit(collector_of_table(&census_table)) |
+	       collector_bit(collector_of_table(&bit_error_table));
 }
 
 bool map_has_collector(const struct snapshot *snapshot)
