@@ -35,11 +35,13 @@ const struct column transport_columns[] = {
 	{ 0 },
 };
 
+/* ionic's firmware names its counters, so those names are from AMD's tools and not the kernel. */
 const struct transport_source transport_sources[] = {
 	{ "local_ack_timeout_err", AT(ack_timeout), "mlx5" },
 	{ "sq_num_to", AT(ack_timeout), "mlx4" },
 	{ "to_retransmits", AT(ack_timeout), "bnxt_re" },
 	{ "retrans_timeout_events", AT(ack_timeout), "EFA" },
+	{ "tx_rdma_ack_timeout", AT(ack_timeout), "ionic" },
 
 	{ "roce_adp_retrans", AT(retransmit), "mlx5" },
 	/* It counts retransmissions after a timeout, so each is one of both types. */
@@ -47,12 +49,14 @@ const struct transport_source transport_sources[] = {
 	{ "tcp_retrans_segs", AT(retransmit), "irdma" },
 	{ "retrans_pkts", AT(retransmit), "EFA" },
 	{ "completer_retry_err", AT(retransmit), "Soft-RoCE" },
+	{ "tx_rdma_retx_pkts", AT(retransmit), "ionic" },
 
 	{ "req_transport_retries_exceeded", AT(retries_exceeded), "mlx5" },
 	{ "sq_num_tree", AT(retries_exceeded), "mlx4" },
 	{ "max_retry_exceeded", AT(retries_exceeded), "bnxt_re" },
 	{ "unresponsive_remote_events", AT(retries_exceeded), "EFA" },
 	{ "retry_exceeded_err", AT(retries_exceeded), "Soft-RoCE" },
+	{ "req_tx_retry_excd_err", AT(retries_exceeded), "ionic" },
 
 	{ "req_rnr_retries_exceeded", AT(rnr_retries_exceeded), "mlx5" },
 	{ "sq_num_rree", AT(rnr_retries_exceeded), "mlx4" },
@@ -63,16 +67,20 @@ const struct transport_source transport_sources[] = {
 	{ "sq_num_oos", AT(sequence_error), "mlx4" },
 	{ "seq_err_naks_rcvd", AT(sequence_error), "bnxt_re" },
 	{ "rcvd_seq_err", AT(sequence_error), "Soft-RoCE" },
+	{ "req_rx_pkt_seq_err", AT(sequence_error), "ionic" },
+	{ "req_rx_impl_nak_seq_err", AT(sequence_error), "ionic" },
 
 	{ "out_of_sequence", AT(out_of_sequence), "mlx5" },
 	{ "rq_num_oos", AT(out_of_sequence), "mlx4" },
 	{ "oos_drop_count", AT(out_of_sequence), "bnxt_re" },
 	{ "out_of_seq_request", AT(out_of_sequence), "Soft-RoCE" },
+	{ "resp_rx_outouf_seq", AT(out_of_sequence), "ionic" },
 
 	{ "rx_icrc_encapsulated", AT(icrc_error), "mlx5" },
 
 	{ "out_of_buffer", AT(out_of_buffer), "mlx5" },
 	{ "rx_out_of_buffer", AT(out_of_buffer), "bnxt_re" },
+	{ "resp_rx_outof_buf", AT(out_of_buffer), "ionic" },
 
 	{ "rx_roce_discards", AT(discard), "bnxt_re" },
 	{ "tx_roce_discards", AT(discard), "bnxt_re" },
@@ -94,15 +102,18 @@ const struct transport_source transport_sources[] = {
 	{ "resp_local_length_error", AT(local_length_error), "mlx5" },
 	{ "sq_num_lle", AT(local_length_error), "mlx4" },
 	{ "rq_num_lle", AT(local_length_error), "mlx4" },
+	{ "resp_rx_loc_len_err", AT(local_length_error), "ionic" },
 
 	{ "np_cnp_sent", AT(cnp_sent), "mlx5" },
 	{ "tx_cnp_pkts", AT(cnp_sent), "bnxt_re" },
 	{ "np_cnp_pkts", AT(cnp_sent), "bnxt_re" },
 	{ "cnp_sent", AT(cnp_sent), "irdma" },
+	{ "tx_rdma_cnp_pkts", AT(cnp_sent), "ionic" },
 
 	{ "rp_cnp_handled", AT(cnp_handled), "mlx5" },
 	{ "rx_cnp_pkts", AT(cnp_handled), "bnxt_re" },
 	{ "cnp_handled", AT(cnp_handled), "irdma" },
+	{ "rx_rdma_cnp_pkts", AT(cnp_handled), "ionic" },
 
 	{ "rp_cnp_ignored", AT(cnp_ignored), "mlx5" },
 	{ "cnp_ignored", AT(cnp_ignored), "irdma" },
@@ -110,6 +121,7 @@ const struct transport_source transport_sources[] = {
 	{ "np_ecn_marked_roce_packets", AT(ecn_marked), "mlx5" },
 	{ "rx_ecn_marked_pkts", AT(ecn_marked), "bnxt_re" },
 	{ "rx_ecnmrkd", AT(ecn_marked), "irdma" },
+	{ "rx_rdma_ecn_pkts", AT(ecn_marked), "ionic" },
 
 	{ "no_completion_cmds", AT(device_faults), "EFA" },
 	{ "unrecoverable_err", AT(device_faults), "bnxt_re" },

@@ -84,6 +84,23 @@ DRIVERS = {
             None: "retrans_bytes impaired_remote_conn_events",
         },
     },
+    "ionic": {
+        ERRORS: {
+            "ack_timeout": "tx_rdma_ack_timeout",
+            "retransmit": "tx_rdma_retx_pkts",
+            "retries_exceeded": "req_tx_retry_excd_err",
+            "sequence_error": "req_rx_pkt_seq_err req_rx_impl_nak_seq_err",
+            "out_of_sequence": "resp_rx_outouf_seq",
+            "out_of_buffer": "resp_rx_outof_buf",
+            "local_length_error": "resp_rx_loc_len_err",
+            None: "tx_rdma_retx_bytes resp_tx_pkt_seq_err req_rx_rnr_retry_err",
+        },
+        CONGESTION: {
+            "cnp_sent": "tx_rdma_cnp_pkts",
+            "cnp_handled": "rx_rdma_cnp_pkts",
+            "ecn_marked": "rx_rdma_ecn_pkts",
+        },
+    },
     "rxe": {
         ERRORS: {
             "retransmit": "completer_retry_err",
