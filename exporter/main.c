@@ -1,4 +1,5 @@
 #include <errno.h>
+#include <malloc.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/prctl.h>
@@ -17,6 +18,8 @@
 #include "snapshot/tables.h"
 #include "text.h"
 #include "version.h"
+
+#define LARGE_BLOCK (256 * 1024)
 
 static bool check_directory(const char *flag, const char *path, struct buffer *error)
 {
@@ -110,6 +113,17 @@ static int run(struct options *options, struct buffer *error)
 	return status;
 }
 
+/*
+ * glibc takes ever larger blocks from its heap once it has freed one, and seldom gives that heap
+ * back. A sweep's rows are such blocks, so the size from which a block is mapped by itself is
+ * fixed.
+ */
+static void return_large_blocks(const struct options *options)
+{
+	if (options->collectors[collector_find("fabric")].enabled)
+		mallopt(M_MMAP_THRESHOLD, LARGE_BLOCK);
+}
+
 int main(int argc, char **argv)
 {
 	const char *role = argc > 1 ? argv[1] : "";
@@ -128,8 +142,10 @@ int main(int argc, char **argv)
 	if (text_equal(role, HASHER_ROLE))
 		return hasher_main();
 
-	if (options_parse(&options, argv + (argc > 0) + is_worker, &error))
+	if (options_parse(&options, argv + (argc > 0) + is_worker, &error)) {
+		return_large_blocks(&options);
 		status = is_worker ? worker_main(&options) : run(&options, &error);
+	}
 	if (error.length)
 		log_plainly("%s", buffer_string(&error));
 	buffer_free(&error);

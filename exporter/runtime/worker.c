@@ -157,6 +157,10 @@ static bool run_round(struct worker *worker, struct step step)
 			return false;
 		if (is_news(&reply))
 			ring_doorbell();
+
+		/* Rows that are this large are a sweep's, and not worth keeping until the next. */
+		if (reply.length > OUTBOX_SIZE)
+			rows_free(&worker->output.rows);
 		if (reply.duration > LONG_STEP && is_dismissed())
 			return false;
 	}
