@@ -20,15 +20,31 @@ static void follow_cable(struct sweep *sweep, const struct port *port)
 		presence_probe(sweep, far);
 }
 
+/* Whether the switch at the far end is being asked about this link, which may answer for both. */
+static bool far_end_is_being_asked(const struct sweep *sweep, const struct port *port)
+{
+	const struct port *far = port->cabled ? far_end(topology_of(sweep), port) : NULL;
+
+	return far && is_switch(node_of(topology_of(sweep), far)) &&
+	       visit_of(sweep, far)->awaits_state;
+}
+
+/* Asks about the first port, from this one on, that needs it. */
 static void ask_state(struct sweep *sweep, struct port *port)
 {
 	struct mad_request request = { MAD_SUBNET, IB_ATTR_PORT_INFO, .done = on_state };
 
 	for (; port; port = next_port(sweep, port)) {
-		if (!visit_of(sweep, port)->has_state &&
-		    *losses_of(sweep, port, TOPIC_STATE) < MOST_LOSSES &&
-		    sweep_ask(sweep, port, request))
+		struct visit *visit = visit_of(sweep, port);
+
+		if (visit->has_had_turn || far_end_is_being_asked(sweep, port))
+			continue;
+		visit->has_had_turn = true;
+		if (!visit->has_state && *losses_of(sweep, port, TOPIC_STATE) < MOST_LOSSES &&
+		    sweep_ask(sweep, port, request)) {
+			visit->awaits_state = true;
 			return;
+		}
 		follow_cable(sweep, port);
 	}
 }
@@ -80,6 +96,7 @@ static void on_state(void *data, const struct mad_request *request, const struct
 	struct sweep *sweep = data;
 	struct port *port = subject_of(sweep, request);
 
+	visit_of(sweep, port)->awaits_state = false;
 	count_loss(sweep, port, TOPIC_STATE, answer->error);
 	if (!answer->error)
 		take_state(sweep, port, port_info_of(topology_of(sweep), port, answer->data));
@@ -91,6 +108,18 @@ static void on_present(struct sweep *sweep, struct port *end)
 {
 	ask_state(sweep, first_port(sweep, end));
 	counter_reads_start(sweep, end);
+}
+
+/* A port that was left to its far end is still unread if that was silent, or not active. */
+static int ask_remaining_states(struct sweep *sweep, int64_t deadline)
+{
+	const struct topology *topology = topology_of(sweep);
+
+	for (struct port *end = topology->ports; end < topology->ports + topology->n_ports; end++) {
+		if (visit_of(sweep, end)->presence == PRESENT)
+			ask_state(sweep, first_port(sweep, end));
+	}
+	return mad_run(&sweep->local->engine, sweep, deadline);
 }
 
 static void on_dangling(void *data, const struct mad_request *request,
@@ -153,6 +182,8 @@ int sweep_run(struct sweep *sweep, int64_t deadline)
 			presence_probe(sweep, &topology->ports[topology->nodes[i].first_port]);
 	}
 	error = presence_run(sweep, deadline);
+	if (!error)
+		error = ask_remaining_states(sweep, deadline);
 	if (!error)
 		error = ask_again_after_losses(sweep, deadline);
 	sweep->memory->sweeps++;

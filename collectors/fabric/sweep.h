@@ -41,6 +41,10 @@ struct visit {
 	bool is_second_way;   /* the way that was tried first has failed */
 	bool lid_is_in_doubt; /* another node may answer to it */
 
+	/* How far the questions about its state have got. */
+	bool has_had_turn, awaits_state;
+
+	/* How far those about FEC have got. */
 	bool fec_mode_was_asked, awaits_fec_mode, fec_blocks_were_asked;
 	bool has_lost_fec_answer; /* of an end port */
 };

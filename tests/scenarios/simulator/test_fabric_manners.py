@@ -32,6 +32,18 @@ def test_only_gets_are_sent_with_every_collector_on(exporter, fabric):
     assert {mad.method for mad in fabric.mads()} <= {GET, GET_TABLE}
 
 
+def test_a_link_is_asked_for_its_state_at_one_end_only(exporter, fabric):
+    topology = fat_tree(80, radix=8)
+    fabric.start(topology).start_sm("host0001")
+    exporter.dump(*ONLY_FABRIC, env=fabric.env(OBSERVER, count_mads=True))
+    asked = sum(mad[:2] == (LID_ROUTED, 0x15) for mad in fabric.mads())
+
+    # Each free switch port is asked too. On a busy machine a few packets are sent again.
+    linked = cables(topology)
+    free = 8 * topology.count("\nSwitch") - sum(not node.startswith("host") for node, _ in linked)
+    assert 0 <= asked - free - len(linked) // 2 <= 5
+
+
 def test_the_collector_is_off_by_default(exporter, fabric):
     fabric.start().start_sm("host0001")
     metrics = exporter.dump(env=fabric.env(OBSERVER, count_mads=True))
