@@ -1,94 +1,66 @@
 """What is wrong now, in the whole cluster."""
 
-from .common import (
-    CABLE_LABELS, FINDING_LABELS, HOSTS, HOST_PORTS, ORANGE_IF_ANY, PORT, PORT_NAME, RED_IF_ANY,
-    SUBNET, count, masters, unreachable, worst, worst_cables,
-)
-from .grafana import (
-    Column, Json, PORT_STATES, TO_FABRIC, TO_MANAGERS, TO_SERIES_HOST, dashboard, graph, stat,
-    table, variable,
-)
+from . import cables, hosts
+from .columns import TO_FABRIC, TO_MANAGERS, TO_SERIES_HOST, Column, Json
+from .dashboard import dashboard, one_of, section, several
+from .fabric import lost
+from .faults import new_findings, what_is_wrong
+from .panels import ORANGE_IF_ANY, RED_IF_ANY, AllClear, graph, stat, table
+from .promql import EXPORTERS, HOST_PORT_NAME, HOST_PORTS, HOSTS, SUBNET, count, worst
+from .subnet_managers import master_changes, masters
+
+PORTS = f"{HOST_PORTS}{{{HOSTS}, {SUBNET}}}"
+TARGETS = f"{EXPORTERS}{{{HOSTS}}}"
+FIRING = f'alertname=~"Rdma.+", alertstate="firing", {SUBNET}, {HOSTS}'
+# Only alerts.yml has this record, and no alert can fire on an exporter that does not answer.
+WATCHED = f"{TARGETS} == 1 and on () rdma:runbook_base:info"
+
+
+def alerts(severity: str, colours: Json) -> Json:
+    firing = f'ALERTS{{{FIRING}, severity="{severity}"}}'
+    about = "Alerts of alerts.yml that are firing."
+    return stat(f"{severity.title()} alerts", about, count(firing, WATCHED), colours)
 
 
 def overview() -> Json:
-    firing = f'ALERTS{{alertname=~"Rdma.+", alertstate="firing", {SUBNET}, {HOSTS}}}'
-    known = "target:rdma_exporter_up:known"
-    active = f"{HOST_PORTS} and on ({PORT}) rdma_port_state_id == 4"
-
-    def alerts(severity: str, colours: Json) -> Json:
-        series = firing.replace("}", f', severity="{severity}"}}')
-        about = "Alerts of alerts.yml that are firing."
-        return stat(f"{severity.title()} alerts", about, count(series, known), colours)
-
-    def traffic(direction: str) -> str:
-        rate = f"rate(rdma_port_{direction}_bytes_total[$__rate_interval])"
-        each = f"{HOST_PORTS} * on ({PORT}) group_left () max by ({PORT}) ({rate})"
-        return f"8 * sum by (subnet) ({each})"
-
-    return dashboard("rdma-overview", "Cluster overview", "What is wrong now.", [
-        variable("subnet", "Subnet", "rdma_port_info", "subnet"),
-        variable("host", "Host", "rdma_devices", "instance"),
-    ], [
+    variables = [
+        several(one_of("subnet", "Subnet", "rdma_port_info", "subnet")),
+        several(one_of("host", "Host", "rdma_devices", "instance")),
+    ]
+    annotations = [
+        new_findings(f"{SUBNET}, {HOSTS}", "instance device port where"), master_changes()
+    ]
+    working = f"rdma_exporter_collector_success{{{HOSTS}}} == 1"
+    utilization = f"{hosts.UTILIZATION}{{{HOSTS}, {SUBNET}}}"
+    firmware = f'rdma_device_info{{function="physical", {HOSTS}}}'
+    panels = [
+        what_is_wrong(working, hosts=HOSTS, subnets=SUBNET),
         alerts("critical", RED_IF_ANY),
         alerts("warning", ORANGE_IF_ANY),
-        stat("Exporters down", "Targets that do not answer.",
-             count(f"{known}{{{HOSTS}}} == 0", known), ORANGE_IF_ANY),
-        stat("Active ports", "Ports of hosts that jobs can use now.", count(active, HOST_PORTS)),
-        masters(to=TO_MANAGERS),
-        unreachable("Lost switches", "switch", RED_IF_ANY, TO_FABRIC),
-        table(
-            "Firing alerts",
-            "Prometheus and Alertmanager show each one's sentence and its troubleshooting link.",
-            f"severity alertname subnet instance device {CABLE_LABELS} type",
-            (None, firing), empty="No alerts", width=24,
-        ),
-        table(
-            "Findings",
-            "What `rdma_health_exporter doctor` explains on that host. They show before alerts do.",
-            f"instance {FINDING_LABELS}",
-            (None, f'rdma_finding{{severity!="info", {SUBNET}, {HOSTS}}}'),
-            empty="No findings", sort="Severity",
-        ),
-        table(
-            "Ports that are not active",
-            "Unused ports are among them. Init means a link without a subnet manager.",
-            "instance device port",
-            (
-                Column("State", words=PORT_STATES),
-                f"max by ({PORT}) (rdma_port_state_id != 4) and on ({PORT}) {HOST_PORTS}",
+        stat("Exporters down", "Targets that do not answer.", count(f"{TARGETS} == 0", TARGETS),
+             ORANGE_IF_ANY),
+        stat("Active ports", "Ports of hosts that jobs can use now.",
+             count(hosts.active(PORTS), PORTS)),
+        masters("InfiniBand masters", to=TO_MANAGERS),
+        lost("InfiniBand switches lost", "switch", RED_IF_ANY, TO_FABRIC),
+        hosts.traffic_by_subnet("All ports of hosts, by subnet.", PORTS),
+        graph("Busiest ports", "Traffic sent, as a share of the link's rate; the ten busiest.",
+              "percentunit", {HOST_PORT_NAME: worst(utilization, "avg")}, to=TO_SERIES_HOST),
+        hosts.errors_table(PORTS),
+        cables.errors_table(cables.FabricPorts(SUBNET, SUBNET), "InfiniBand cables with errors"),
+        hosts.inactive_table(PORTS),
+        table("Firmware", "Adapters of one board should run one version.",
+              "board_id firmware_version",
+              (Column("Adapters", "none"), f"count by (board_id, firmware_version) ({firmware})")),
+        *section("Alerts, as Prometheus has them", [
+            table(
+                "Firing alerts",
+                "Prometheus and Alertmanager show each one's text and its troubleshooting link.",
+                f"severity alertname subnet instance device {cables.END_LABELS} type",
+                (None, f"ALERTS{{{FIRING}}}"), clear=AllClear("No alert is firing.", WATCHED),
+                width=24,
             ),
-            empty="All active",
-        ),
-        table(
-            "Host ports with errors",
-            "Link and transport errors over 5 minutes.",
-            "instance device port type",
-            (
-                Column("Rate", "cps"),
-                f"topk(50, host_port:rdma_port_errors:rate5m{{{HOSTS}, {SUBNET}}}"
-                f" or host_port:rdma_port_transport_errors:rate5m{{{HOSTS}, {SUBNET}}})",
-            ),
-            empty="No errors", sort="-Rate",
-        ),
-        worst_cables(f"{{{SUBNET}}}", 12),
-        graph("Traffic", "All host ports, by subnet.", "bps", {
-            "{{subnet}} sent": traffic("transmitted"),
-            "{{subnet}} received": traffic("received"),
-        }, width=8),
-        graph("Busiest ports", "Traffic sent, as a share of the nominal rate.", "percentunit", {
-            "{{instance}} " + PORT_NAME: worst(
-                f"host_port:rdma_port_transmit_utilization:ratio_rate5m{{{HOSTS}, {SUBNET}}}", "avg"
-            ),
-        }, to=TO_SERIES_HOST, width=8),
-        table(
-            "Firmware",
-            "Adapters of one board should run one version.",
-            "board_id firmware_version",
-            (
-                Column("Adapters", "none"),
-                "count by (board_id, firmware_version) "
-                f'(rdma_device_info{{function="physical", {HOSTS}}})',
-            ),
-            width=8,
-        ),
-    ])
+        ], collapsed=True),
+    ]
+    return dashboard("rdma-overview", "Cluster overview", "What is wrong now, and where.",
+                     variables, annotations, panels, many_ports=True)

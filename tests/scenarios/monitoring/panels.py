@@ -8,53 +8,108 @@ from shipped import ShippedPrometheus
 from troubled_cluster import serving
 
 RANGE_SECONDS = 60
+BUILT_IN = {"__rate_interval": "1m", "__interval": "5s", "__range": f"{RANGE_SECONDS}s"}
 
 
 def variables(dashboard):
     return {variable["name"]: variable for variable in dashboard["templating"]["list"]}
 
 
+def panels(dashboard):
+    """By title, with those of collapsed sections and without the sections' headings."""
+    every = [one for top in dashboard["panels"] for one in [top, *top.get("panels", [])]]
+    every = [one for one in every if one.get("type") != "row"]
+    by_title = {one["title"]: one for one in every}
+    assert len(by_title) == len(every)
+    return by_title
+
+
+def annotations(dashboard):
+    """As panels, whose legend has the labels that an annotation's title and tags show."""
+    found = {}
+    for one in dashboard.get("annotations", {}).get("list", []):
+        shown = one["titleFormat"] + "".join(f"{{{{{tag}}}}}" for tag in one["tagKeys"].split(","))
+        target = {"expr": one["expr"], "legendFormat": shown, "range": True}
+        found[one["name"]] = {"targets": [target]}
+    return found
+
+
 def expand(text, values):
-    """Fill in variables as Grafana does. An unknown one is an error."""
-    values = {"__rate_interval": "1m", "__range": f"{RANGE_SECONDS}s", **values}
-    return re.sub(r"\$(\w+)", lambda match: values[match[1]], text)
+    """Fill in variables as Grafana does. An unknown one is an error; $1 is PromQL's own."""
+    values = BUILT_IN | values
+    return re.sub(r"\$([a-z_]+)", lambda match: values[match[1]], text)
 
 
-def choices(prometheus, dashboard):
-    """The variables' values as the dashboard opens: All, or else each value that is offered."""
+def offered(prometheus, variable, setting):
+    """A variable's choices: the text of each by its value."""
+    query = expand(variable["query"], setting)
+    if match := re.fullmatch(r"label_values\((.+), (\w+)\)", query):
+        values = prometheus.api(f"label/{match[2]}/values", **{"match[]": match[1]})
+        return {value: value for value in values}
+    pattern = variable["regex"].strip("/").replace("(?<", "(?P<")
+    found = {}
+    for labels, value in prometheus.query(re.fullmatch(r"query_result\((.+)\)", query)[1]):
+        pairs = ", ".join(f'{name}="{text}"' for name, text in labels.items())
+        match = re.search(pattern, f"{{{pairs}}} {value} 0")
+        found[match["value"]] = match["text"]
+    return found
+
+
+def choices(prometheus, dashboard, **chosen):
+    """The variables' values: as chosen, or else All, or else each value that is offered."""
     settings = [{}]
     for name, variable in variables(dashboard).items():
         if variable["type"] != "query":
             continue
-        query = expand(variable["query"], settings[0])
-        selector, label = re.fullmatch(r"label_values\((.+), (\w+)\)", query).groups()
-        offered = prometheus.api(f"label/{label}/values", **{"match[]": selector})
-        assert offered, f"{dashboard['uid']} offers no {name}"
-        values = [variable["allValue"]] if variable.get("includeAll") else offered
-        settings = [setting | {name: value} for setting in settings for value in values]
+
+        def values(setting):
+            if name in chosen:
+                return chosen[name]
+            found = list(offered(prometheus, variable, setting))
+            if variable.get("includeAll"):
+                return [variable.get("allValue") or f"({'|'.join(found)})"]
+            return found or [""]
+
+        settings = [setting | {name: value} for setting in settings for value in values(setting)]
     return settings
 
 
-def labels_returned(prometheus, target, settings):
-    """The label names of the series that a query returns; None if there are no series."""
-    results = []
-    for setting in settings:
-        query, now = expand(target["expr"], setting), time.time()
-        if target["range"]:
-            times = {"start": now - RANGE_SECONDS, "end": now, "step": 5}
-            results += prometheus.api("query_range", query=query, **times)["result"]
-        else:
-            results += prometheus.api("query", query=query)["result"]
-    return {name for result in results for name in result["metric"]} if results else None
+def run(prometheus, target, setting):
+    """The series that a query returns."""
+    query, now = expand(target["expr"], setting), time.time()
+    if target["range"]:
+        times = {"start": now - RANGE_SECONDS, "end": now, "step": 5}
+        return prometheus.api("query_range", query=query, **times)["result"]
+    return prometheus.api("query", query=query)["result"]
+
+
+def is_line_at_zero(target):
+    """Whether the query is a graph's all-clear."""
+    return target["expr"].startswith("0 * group(")
+
+
+def has_all_clear(panel):
+    return any(is_line_at_zero(one) or '"all_clear"' in one["expr"] for one in panel["targets"])
+
+
+def says_all_clear(prometheus, panel, setting):
+    """Whether the panel claims health at this moment."""
+    last = panel["targets"][-1]
+    results = run(prometheus, last | {"range": False}, setting)
+    return any(is_line_at_zero(last) or "all_clear" in one["metric"] for one in results)
 
 
 def lacks(prometheus, panel, settings):
     """Queries with no data, and labels that the panel shows but no query returns."""
-    found, missing = set(), []
+    found, missing = {"all_clear"}, []
     for target in panel["targets"]:
-        labels = labels_returned(prometheus, target, settings)
-        if labels is None:
+        if is_line_at_zero(target):
+            continue
+        series = [one["metric"] for setting in settings for one in run(prometheus, target, setting)]
+        series = [labels for labels in series if "all_clear" not in labels]
+        if not series:
             return [target["expr"]]
+        labels = set().union(*series)
         missing += set(re.findall(r"{{(\w+)}}", target.get("legendFormat", ""))) - labels
         found |= labels
     for step in panel.get("transformations", []):
@@ -63,11 +118,41 @@ def lacks(prometheus, panel, settings):
     return missing
 
 
+def wait_for_each(prometheus, dashboards, problem, before=lambda: None, only=bool, **chosen):
+    """Wait until problem(prometheus, panel, settings) has been false once for each panel."""
+    waiting = {
+        (uid, title): panel
+        for uid, dashboard in dashboards.items()
+        for title, panel in (panels(dashboard) | annotations(dashboard)).items()
+        if only(panel)
+    }
+    assert waiting
+
+    def check():
+        before()
+        settings = {uid: choices(prometheus, dashboards[uid], **chosen.get(uid, {}))
+                    for uid in {uid for uid, _ in waiting}}
+        problems = {}
+        for key, panel in list(waiting.items()):
+            if found := problem(prometheus, panel, settings[key[0]]):
+                problems[key] = found
+            else:
+                del waiting[key]
+        assert not problems, "\n".join(map(str, problems.items()))
+
+    eventually(check)
+
+
+def assert_every_variable_has_choices(prometheus, dashboards):
+    for uid, dashboard in dashboards.items():
+        settings = choices(prometheus, dashboard)
+        for name, variable in variables(dashboard).items():
+            if variable["type"] == "query":
+                assert any(offered(prometheus, variable, one) for one in settings), (uid, name)
+
+
 def assert_every_panel_is_filled(dashboards, rules, cluster, dump, directory):
     """rules is the folder of the rule files, and dump is scraped as one more host."""
-    waiting = {(uid, one["title"]): one for uid in dashboards for one in dashboards[uid]["panels"]}
-    assert len(waiting) == sum(len(dashboard["panels"]) for dashboard in dashboards.values())
-
     with (
         serving(dump) as soft_roce,
         ShippedPrometheus(
@@ -75,17 +160,6 @@ def assert_every_panel_is_filled(dashboards, rules, cluster, dump, directory):
         ) as prometheus,
     ):
         prometheus.wait_until(lambda: prometheus.values("up") == [1, 1, 1], "every target")
-
-        def check():
-            cluster.worsen()
-            settings = {uid: choices(prometheus, one) for uid, one in dashboards.items()}
-            problems = {}
-            for key, panel in list(waiting.items()):
-                if lacking := lacks(prometheus, panel, settings[key[0]]):
-                    problems[key] = lacking
-                else:
-                    del waiting[key]
-            assert not problems, "\n".join(map(str, problems.items()))
-
-        eventually(check)
+        wait_for_each(prometheus, dashboards, lacks, cluster.worsen)
+        assert_every_variable_has_choices(prometheus, dashboards)
         assert prometheus.rule_errors() == {}

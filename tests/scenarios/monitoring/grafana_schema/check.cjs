@@ -55,9 +55,18 @@ function panelProblems(panel) {
 
 function problems(file) {
   const dashboard = JSON.parse(fs.readFileSync(file, 'utf8'));
+  const rows = dashboard.panels.filter(({ type }) => type === 'row');
+  const panels = [
+    ...dashboard.panels.filter(({ type }) => type !== 'row'),
+    ...rows.flatMap((row) => row.panels),
+  ];
+
+  // The rest of an annotation belongs to its data source, and is not in these types.
+  const list = dashboard.annotations.list.map(({ expr, step, titleFormat, tagKeys, ...own }) => own);
   return [
-    ...misfits({ ...dashboard, panels: [] }, DASHBOARD, 'Dashboard'),
-    ...dashboard.panels.flatMap((panel) => panelProblems(panel).map((p) => `${panel.title}: ${p}`)),
+    ...misfits({ ...dashboard, panels: [], annotations: { list } }, DASHBOARD, 'Dashboard'),
+    ...rows.flatMap((row) => misfits({ ...row, panels: [] }, DASHBOARD, 'RowPanel')),
+    ...panels.flatMap((panel) => panelProblems(panel).map((p) => `${panel.title}: ${p}`)),
   ];
 }
 
