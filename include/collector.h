@@ -73,6 +73,7 @@ struct context {
 	uint64_t round;	  /* changes with each request, so that collectors can share a look */
 	int64_t interval; /* of the collector that is running, as its flag sets it */
 	int64_t deadline; /* a job that can stop early should have returned by then */
+	bool (*must_give_way)(void); /* see `gives_way_to`; NULL means never */
 	struct {
 		const struct service *service;
 		void *state;
@@ -82,6 +83,11 @@ struct context {
 /* The service's state in this context, made on first use. */
 void *context_service(struct context *context, const struct service *service);
 void context_release(struct context *context);
+
+static inline bool context_must_give_way(const struct context *context)
+{
+	return context->must_give_way && context->must_give_way();
+}
 
 /* The worker of the collectors whose calls hold the kernel's network lock, rtnl_lock. */
 #define ETHTOOL_WORKER "ethtool"
@@ -93,6 +99,8 @@ struct collector {
 	const char *name;
 	const char *summary;
 	const char *worker; /* collectors that name the same one run in turn in one process */
+	const char
+		*gives_way_to; /* another worker; while that is busy, its jobs should hold back */
 	bool by_default;
 	bool counts_read_errors; /* rdma_exporter_read_errors_total is its count */
 	bool doctor_only;	 /* it has no flags and no metrics */

@@ -61,6 +61,7 @@ static void read_subnet(struct context *context, struct local_port *local, struc
 	int64_t timeout = context->deadline - started_at;
 	struct records *records = records_of_subnet(subnet, config->shard);
 	struct visit_plan plan = {
+		.context = context,
 		.subnet = subnet,
 		.records = records,
 		.engine = &local->engine,
@@ -110,12 +111,24 @@ static bool can_ask(struct local_port *local, struct output *output)
 	return !error;
 }
 
+/* A job may begin with a discovery, which cannot be slowed down. So it waits a while for a sweep.
+ */
+static void wait_for_sweep(const struct context *context, int64_t started_at)
+{
+	int64_t give_up_at = started_at + (context->deadline - started_at) / 4;
+
+	while (context_must_give_way(context) && clock_now() < give_up_at)
+		clock_sleep_until(clock_now() + 10 * MILLISECOND);
+}
+
 static void collect(struct context *context, const struct target *target, struct output *output)
 {
 	int64_t started_at = clock_now();
-	struct local_port *local = local_port_open(context, target, output);
 	struct subnet *subnet = NULL;
+	struct local_port *local;
 
+	wait_for_sweep(context, started_at);
+	local = local_port_open(context, target, output);
 	if (!local)
 		return;
 	if (can_ask(local, output))
@@ -130,6 +143,7 @@ const struct collector physical_collector = {
 	.summary = "Bit errors, cables and the health of switches, by NVIDIA's vendor Gets; needs "
 		   "umad, and turns on fabric",
 	.worker = "physical",
+	.gives_way_to = "mad",
 	.interval = 10 * MINUTE,
 	.timeout = MINUTE,
 	.slices = 20,

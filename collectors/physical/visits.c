@@ -5,6 +5,7 @@
 /* Firmware can be slow, so many nodes are asked at once. The pace is what bounds the load. */
 #define NODES_AT_ONCE GMP_WINDOW
 #define PACKET_GAP (80 * MICROSECOND)
+#define PACKET_GAP_BESIDE_SWEEP (2 * MILLISECOND)
 #define LONGEST_BURST MILLISECOND
 
 /* After this many unanswered questions in a row, the rest of a step is given up. */
@@ -105,9 +106,13 @@ static bool takes_rest(const struct visit *visit, unsigned int index, struct res
 
 static void keep_pace(struct visits *visits)
 {
-	int64_t now = clock_now();
+	int64_t now = clock_now(), gap = PACKET_GAP;
 
-	visits->next_packet_at = latest(visits->next_packet_at, now) + PACKET_GAP;
+	/* It does not stop altogether, since the sweeps of a sick fabric can follow without a
+	 * break. */
+	if (context_must_give_way(visits->plan->context))
+		gap = PACKET_GAP_BESIDE_SWEEP;
+	visits->next_packet_at = latest(visits->next_packet_at, now) + gap;
 	if (visits->next_packet_at > now + LONGEST_BURST)
 		clock_sleep_until(visits->next_packet_at - LONGEST_BURST / 2);
 }

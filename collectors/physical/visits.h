@@ -8,6 +8,7 @@
 #include "physical/records.h"
 
 struct visit_plan {
+	const struct context *context;
 	struct subnet *subnet;
 	struct records *records;
 	struct mad_engine *engine;

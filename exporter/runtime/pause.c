@@ -15,6 +15,7 @@
 struct worker_clock {
 	_Atomic int64_t paused;	   /* how far it is behind the monotonic clock */
 	_Atomic int64_t last_look; /* by this clock */
+	atomic_bool must_give_way;
 };
 
 static const struct worker_clock *followed;
@@ -71,4 +72,15 @@ void worker_clock_follow(const struct worker_clock *clock)
 	followed = clock;
 	if (clock)
 		clock_use(read_followed);
+}
+
+void worker_clock_give_way(struct worker_clock *clock, bool must_give_way)
+{
+	if (clock)
+		clock->must_give_way = must_give_way;
+}
+
+bool worker_must_give_way(void)
+{
+	return followed && followed->must_give_way;
 }

@@ -28,4 +28,8 @@ void worker_clock_update(struct worker_clock *clock, int64_t look, int64_t pause
 /* The worker's side: from now on, clock_now() reads this clock. */
 void worker_clock_follow(const struct worker_clock *clock);
 
+/* The same memory tells a worker to hold back for another. The first is the main process's side. */
+void worker_clock_give_way(struct worker_clock *clock, bool must_give_way);
+bool worker_must_give_way(void);
+
 #endif

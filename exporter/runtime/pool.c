@@ -289,8 +289,11 @@ void pool_tick(struct pool *pool)
 	 * deadline than the one that the scheduler knows. So look again soon.
 	 */
 	for (size_t i = 0; i < MAX_WORKERS; i++) {
-		if (pool->processes[i].in_round)
-			pool->next_tick = earliest(pool->next_tick, now + LONGEST_UNREAD);
+		if (!pool->processes[i].in_round)
+			continue;
+		pool->next_tick = earliest(pool->next_tick, now + LONGEST_UNREAD);
+		worker_clock_give_way(pool->processes[i].clock,
+				      scheduler_must_give_way(pool->scheduler, i));
 	}
 }
 

@@ -354,6 +354,26 @@ static bool is_busy(const struct group *group)
 	return group->worker && group->worker->state == WORKER_BUSY;
 }
 
+static bool is_busy_by_name(const struct scheduler *s, const char *name)
+{
+	for (const struct group *group = s->groups; group < s->groups + s->n_groups; group++) {
+		if (text_equal(collectors[__builtin_ctz(group->collectors)]->worker, name))
+			return is_busy(group);
+	}
+	return false;
+}
+
+bool scheduler_must_give_way(const struct scheduler *s, size_t worker)
+{
+	if (s->workers[worker].state != WORKER_BUSY)
+		return false;
+	FOR_EACH_COLLECTOR(i, s->workers[worker].group->collectors) {
+		if (collectors[i]->gives_way_to && is_busy_by_name(s, collectors[i]->gives_way_to))
+			return true;
+	}
+	return false;
+}
+
 /* Each interval is up to a tenth longer or shorter, so that a fleet falls out of step. */
 static uint32_t take_due(struct scheduler *s, const struct group *group, int64_t now)
 {

@@ -68,6 +68,9 @@ void scheduler_lost(struct scheduler *scheduler, size_t worker, int64_t now);
 /* Its process is gone, and scheduler_lost() has been called. */
 void scheduler_reaped(struct scheduler *scheduler, size_t worker);
 
+/* Whether a collector of this worker gives way to another worker that is busy now. */
+bool scheduler_must_give_way(const struct scheduler *scheduler, size_t worker);
+
 const struct job_list *scheduler_job_list(const struct scheduler *scheduler, size_t collector);
 
 #endif

@@ -172,6 +172,7 @@ int worker_main(const struct options *options)
 	struct worker worker = {
 		.options = options,
 		.context.config = &options->config,
+		.context.must_give_way = worker_must_give_way,
 		.outbox = outbox_map(CHILD_EXTRA_FD),
 		.usage_fd = usage_open(),
 	};

@@ -297,6 +297,28 @@ TEST(scrapes_neither_run_a_timer_collector_nor_wait_for_it)
 	ck_assert_uint_eq(world.starts, 1);
 }
 
+static size_t count_giving_way(void)
+{
+	size_t count = 0;
+
+	for (size_t worker = 0; worker < MAX_WORKERS; worker++)
+		count += scheduler_must_give_way(world.scheduler, worker);
+	return count;
+}
+
+TEST(the_physical_worker_gives_way_only_while_a_sweep_is_under_way)
+{
+	world_start(1, 0, FLAGS("--collector.physical"));
+	world.devices[0].takes = 2 * SECOND;
+	world.devices[0].behaviour = SLEEPS;
+	world.devices[0].only_in = "physical";
+	world_pass(SECOND);
+	ck_assert_uint_eq(count_giving_way(), 1);
+	world_pass(5 * SECOND);
+	ck_assert_str_eq(scrape_results(0, "fabric"), "+");
+	ck_assert_uint_eq(count_giving_way(), 0);
+}
+
 TEST(a_timer_result_is_served_for_three_intervals)
 {
 	world_start(1, 0, FLAGS("--collector.sm", "--collector.sm.interval=5s"));

@@ -61,6 +61,7 @@ int64_t run_collector(const char *name)
 	run.outcome = (struct outcome){ 0 };
 	context.round++;
 	context.interval = collector->interval;
+	context.must_give_way = run.must_give_way;
 	clock_advance(collector->interval / collector_slices(collector, collector->interval));
 	started = clock_now();
 	run_jobs(collector, &context);

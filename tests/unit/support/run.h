@@ -8,6 +8,7 @@
 struct run {
 	struct config config;
 	int64_t timeout;
+	bool (*must_give_way)(void);
 
 	/* Of the last round. */
 	struct outcome outcome; /* of the last job or listing that had anything to say */
@@ -17,7 +18,7 @@ struct run {
 
 extern struct run run;
 
-/* Runs a round, an interval after the last. Returns how long it took. */
+/* Runs a round, an interval or a slice of one after the last. Returns how long it took. */
 int64_t run_collector(const char *name);
 
 /* The value of the series whose text starts like this, or "none". It is good until the next. */
