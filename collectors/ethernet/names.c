@@ -83,9 +83,7 @@ static const struct counter counters[] = {
 	  "uncorrectable_blocks" },
 };
 
-#define FOR_EACH_COUNTER(counter)                                                                  \
-	for (const struct counter *counter = counters;                                             \
-	     (counter) < counters + ARRAY_SIZE(counters); (counter)++)
+static const struct counter *const counters_end = counters + ARRAY_SIZE(counters);
 
 struct name {
 	char text[STATISTIC_NAME_SIZE + 1];
@@ -164,8 +162,7 @@ void names_translate(const struct statistics *statistics, struct ethernet_sample
 {
 	enum driver driver = find_driver(sample->interface.driver);
 
-	FOR_EACH_COUNTER(counter)
-	{
+	for (const struct counter *counter = counters; counter < counters_end; counter++) {
 		for (unsigned int priority = 0; priority <= PRIORITY_GLOBAL; priority++) {
 			struct name name = name_of(counter, driver, priority);
 			const uint64_t *value;
@@ -184,8 +181,7 @@ void names_fill_gap(struct ethernet_sample *sample, const char *member, struct r
 	char *list = sample->interface.standard_counters;
 	size_t used = strlen(list), room = sizeof(sample->interface.standard_counters) - used;
 
-	FOR_EACH_COUNTER(counter)
-	{
+	for (const struct counter *counter = counters; counter < counters_end; counter++) {
 		struct reading *reading = reading_in(sample, counter, PRIORITY_GLOBAL);
 
 		if (!counter->standard || !text_equal(counter->member, member))
@@ -202,8 +198,7 @@ struct counter_source ethernet_counter_source(const struct ethernet_row *row, co
 {
 	struct counter_source source = { "" };
 
-	FOR_EACH_COUNTER(counter)
-	{
+	for (const struct counter *counter = counters; counter < counters_end; counter++) {
 		size_t used = strlen(source.text);
 		struct name name;
 

@@ -394,16 +394,28 @@ static uint32_t take_due(struct scheduler *s, const struct group *group, int64_t
 	return due;
 }
 
+/* Whether the worker is in a scrape's round, or in a timer's job on a whole device. */
+static bool is_reading_devices(const struct worker *worker)
+{
+	const struct step *step = &worker->step;
+
+	if (worker->state != WORKER_BUSY && worker->state != WORKER_DETACHED)
+		return false;
+	if (!worker->group->on_timer)
+		return true;
+	return step->kind == STEP_JOB && step->target.device[0] && step->target.port == NO_PORT;
+}
+
 /*
- * A single run takes the network lock only after the scrape collectors have shown which devices
- * answer. Their own reads then cannot get stuck behind it, either.
+ * A single run takes the network lock only after the other collectors have shown which devices
+ * answer. It has no later round in which to ask a device that was merely slow.
  */
 static bool must_go_later(const struct scheduler *s, const struct group *group)
 {
-	if (!s->once || !group->takes_lock)
+	if (!s->once || !group->takes_lock || !group->next_round)
 		return false;
-	for (const struct group *other = s->groups; other < s->groups + s->n_groups; other++) {
-		if (!other->on_timer && is_busy(other))
+	for (const struct worker *other = s->workers; other < s->workers + MAX_WORKERS; other++) {
+		if (other->group != group && is_reading_devices(other))
 			return true;
 	}
 	return false;

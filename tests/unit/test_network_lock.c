@@ -49,6 +49,23 @@ TEST(a_blocked_driver_costs_one_process_and_no_port_series)
 	ck_assert_str_eq(scrape("ethernet"), "++++++++");
 }
 
+TEST(a_stuck_call_holds_back_the_module_collector_too)
+{
+	world_start(3, 0, FLAGS("--collector.module"));
+	block(0, "ethernet", WAIT_OTHER);
+	world_pass(HOUR);
+	ck_assert_uint_eq(world.starts, 1);
+	ck_assert_uint_eq(world.devices[1].jobs, 0);
+}
+
+TEST(a_listing_that_waits_for_the_lock_stops_every_collector_of_its_worker)
+{
+	world_start(3, 0, FLAGS("--collector.module"));
+	world.listing = (struct fake_device){ BLOCKS, .wait = WAIT_NETWORK_LOCK };
+	world_pass(HOUR);
+	ck_assert_uint_eq(world.starts, 1);
+}
+
 static const enum behaviour hangs[] = { BLOCKS, SLEEPS };
 
 TEST_EACH(an_adapter_whose_other_reads_hang_is_not_asked, hangs)
@@ -86,6 +103,19 @@ TEST(a_single_run_learns_which_adapters_answer_before_it_takes_the_lock)
 	block(2, "port", WAIT_OTHER);
 	ck_assert_str_eq(scrape("ethernet"), "++-");
 	ck_assert_uint_eq(world.devices[2].locking_jobs, 0);
+}
+
+static char *const slow_collectors[] = { "--collector.port", "--collector.adapter" };
+
+TEST_EACH(a_single_run_still_asks_an_adapter_that_is_only_slow, slow_collectors)
+{
+	uint64_t first_round;
+
+	world_start(2, 0, FLAGS("dump", slow_collectors[_i]));
+	world.devices[0].takes = 2 * SECOND;
+	first_round = scrape_start();
+	scrape_wait(first_round, MINUTE);
+	ck_assert_str_eq(scrape_results(first_round, "ethernet"), "++");
 }
 
 TEST(a_driver_that_keeps_hanging_is_seldom_asked_and_starves_no_other)

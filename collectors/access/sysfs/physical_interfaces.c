@@ -2,15 +2,14 @@
 
 #include <fnmatch.h>
 #include <limits.h>
-#include <linux/magic.h>
 #include <net/if.h>
 #include <net/if_arp.h>
 #include <sys/ioctl.h>
-#include <sys/vfs.h>
 #include <unistd.h>
 
 #include "access/ethtool/statistics.h"
 #include "access/sysfs/interface.h"
+#include "access/sysfs/live.h"
 #include "access/sysfs/parse.h"
 #include "text.h"
 
@@ -213,16 +212,6 @@ bool physical_interfaces_choose(struct context *context, struct adapter *adapter
 	return shows_all;
 }
 
-/* A copy of sysfs describes some other machine, whatever its interfaces are called. */
-static bool is_live(const char *sysfs)
-{
-	struct statfs filesystem;
-	char path[PATH_MAX];
-
-	TEXT_FORMAT(path, "%s/class/net", sysfs);
-	return statfs(path, &filesystem) == 0 && filesystem.f_type == SYSFS_MAGIC;
-}
-
 /* Unlike netlink, this ioctl does not wait for the network lock. */
 static bool has_address(const char *name, const char *address)
 {
@@ -300,7 +289,7 @@ void physical_interfaces_list(struct context *context, struct output *output)
 	struct buffer interfaces = { 0 };
 	const char *elsewhere = NULL;
 
-	if (!inventory || !is_live(context->config->sysfs))
+	if (!inventory || !sysfs_is_live(context->config->sysfs))
 		return;
 	for (size_t i = 0; i < inventory->count; i++) {
 		struct adapter *adapter = inventory->adapters[i];

@@ -7,7 +7,8 @@ from concurrent.futures import ThreadPoolExecutor
 from harness.leaks import SLACK
 
 # The timers run only at the start, so that their workers are at rest whenever they are measured.
-NO_TIMERS = [f"--collector.{name}.interval=60m" for name in ("task", "connection", "sm")]
+TIMERS = "address", "adapter", "ethernet", "task", "connection", "sm"
+NO_TIMERS = [f"--collector.{name}.interval=60m" for name in TIMERS]
 
 
 def test_5000_scrapes_from_16_clients(exporter, sysfs, leaks):
