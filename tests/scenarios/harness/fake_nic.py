@@ -3,10 +3,12 @@
 Only tests under kernel/ may use them.
 """
 
+import subprocess
 from contextlib import contextmanager
 
 from .kernel_modules import DEBUGFS
 from .soft_roce import add_device, shell
+from .waiting import eventually
 
 OPERATIONS = "link", "reason", "names", "stats", "standard", "eeprom", "dcb"
 
@@ -31,6 +33,20 @@ class Card:
 
     def set_carrier(self, up):
         shell(f"ip link set {self.name} carrier {'on' if up else 'off'}")
+
+    def dcb(self, command, settings):
+        """Such as dcb("pfc set", "prio-pfc 3:on"). On a slow machine dcb can fail with EPROTO."""
+
+        def attempt():
+            result = subprocess.run(
+                ["dcb", *command.split(), "dev", self.name, *settings.split()],
+                stderr=subprocess.PIPE, text=True,
+            )
+            assert "Protocol error" not in result.stderr
+            return result
+
+        result = eventually(attempt)
+        assert result.returncode == 0, result.stderr
 
     def calls(self, operation):
         return self.get(f"ops/{operation}/calls")
