@@ -6,6 +6,7 @@
 
 #include "access/mad/builtin_walk.h"
 #include "fabric/counters.h"
+#include "fabric/fec.h"
 #include "fuzz.h"
 #include "sm/census.h"
 
@@ -24,6 +25,7 @@ static void check_management(const uint8_t *attribute)
 	assert(best_lane_rate(info.enabled_speeds) <= 25000000000);
 	assert(manager.state < 16 && manager.priority < 16);
 	assert(node_info_decode(attribute).local_port == attribute[36]);
+	assert(fec_mode_decode(attribute) <= FEC_OTHER);
 	node_desc_decode(description, attribute);
 	assert(!memcmp(description, attribute, strlen(description)));
 }
@@ -45,6 +47,8 @@ static void check_counters(const uint8_t *attribute)
 		assert(reading.value >> column->bits == 0);
 	}
 	assert(reading_known(narrow.link_downed) || reading_known(wide.link_downed));
+	assert(fec_blocks_decode(attribute, FEC_RS).value <= UINT32_MAX);
+	assert(reading_known(fec_blocks_decode(attribute, FEC_FIRE_CODE)));
 }
 
 static void check_records(const struct mad_answer *table)

@@ -136,6 +136,15 @@ def test_nodes_that_refuse_or_stay_silent_lose_only_their_own_counts(exporter, f
     assert_about(asked(layer, COUNTERS)[refusing], len(ports_of("leaf0001")))
 
 
+def test_silence_that_uses_up_the_time_for_fec_does_not_truncate_the_sweep(exporter, layer):
+    layer.add("* * port-info-ext silent")
+    metrics = exporter.dump(*ONLY_FABRIC, env=layer.env(OBSERVER, True, MAD_TIMEOUTS="1"))
+    assert by_port(metrics, "fec_counters_missing").keys() == CABLES.keys()
+    assert by_port(metrics, "received_bytes_total").keys() == CABLES.keys()
+    assert metrics.value("rdma_exporter_collector_success", collector="fabric") == 1
+    assert not metrics.value("rdma_exporter_collector_truncated", collector="fabric")
+
+
 def test_a_mode_is_read_once_for_each_link_and_counts_less_often(exporter, fabric, layer):
     host = lid_of(fabric, "host0007")
     server = exporter.serve(*ONLY_FABRIC, OFTEN, "--mad.topology-interval=1s",

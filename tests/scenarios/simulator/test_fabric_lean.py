@@ -72,6 +72,7 @@ def test_what_is_wrong_appears_and_a_report_loses_nothing(exporter, fabric, laye
         ends = [("leaf0003", 5), CABLES["leaf0003", 5]]
         assert by_port(metrics, "state_id") == dict.fromkeys(ends, DOWN)
         assert by_port(metrics, "physical_state_id").keys() == set(ends)
+        assert by_port(metrics, "fec_counters_missing").keys() == set(ends)
 
     fabric.console('Unlink "leaf0003"[5]')
     server.eventually(has_cable_down)
