@@ -152,7 +152,7 @@ def test_a_mode_is_read_once_for_each_link_and_counts_less_often(exporter, fabri
     wait_until(lambda: asked(layer, WIDE_COUNTERS)[host] > 8, "nine sweeps")
     assert_about(sum(asked(layer, MODE).values()), len(CABLES) // 2)
     assert 2 <= asked(layer, COUNTERS)[host] <= asked(layer, WIDE_COUNTERS)[host] // 2
-    assert by_port(server.scrape(), BLOCKS).keys() == CABLES.keys()
+    assert by_port(wait_for_sweep(server, CABLES), BLOCKS).keys() == CABLES.keys()
 
     # The link drops between two sweeps, and returns with another mode.
     port = ("leaf0002", 5)
@@ -176,7 +176,7 @@ def test_a_rise_reaches_the_shard_that_judges_the_cable(exporter, fabric, layer)
                        env=layer.env(OBSERVER))
         for shard in range(3)
     ]
-    shards = [by_port(server.next_round("fabric"), BLOCKS) for server in servers]
+    shards = [by_port(server.wait_for("rdma_fabric_shard_info", 1), BLOCKS) for server in servers]
     assert sum(map(len, shards)) == len(CABLES)
     judge = next(i for i, ports in enumerate(shards) if ("host0007", 1) in ports)
     assert far not in shards[judge]

@@ -51,7 +51,7 @@ def test_what_is_wrong_appears_and_a_report_loses_nothing(exporter, fabric, laye
     layer.add(f"{guid('leaf0002')} 3 fec-counters uncorrectable_blocks=9",
               *(f"{guid(node)} {number} port-info @31=01" for node, number in slow))
     server = exporter.serve(*ONLY_FABRIC, OFTEN, LEAN, env=layer.env(OBSERVER))
-    metrics = server.next_round("fabric")
+    metrics = server.wait_for("rdma_fabric_shard_info", 1)
     assert by_port(metrics, "errors_total") == {("leaf0002", 1): 3, ("leaf0002", 2): 65535}
     assert by_port(metrics, "at_ceiling", type="symbol_error") == {("leaf0002", 2): 1}
     assert by_port(metrics, "fec_uncorrectable_blocks_total") == {("leaf0002", 3): 9}
