@@ -3,6 +3,7 @@
 import json
 from contextlib import contextmanager
 
+from harness.doctor import Diagnosis
 from harness.kernel_modules import DEBUGFS
 from harness.processes import Process
 from harness.soft_roce import PATIENT, shell
@@ -42,6 +43,12 @@ def test_the_counts_are_devlinks_and_need_no_privilege(exporter, hcas):
     for adapter in hcas:
         assert according_to_exporter(metrics, adapter) == according_to_devlink(adapter)
 
+    findings = Diagnosis(exporter, *ALONE, *PATIENT, "--collector.port").of("adapter_unhealthy")
+    assert {one["device"]: one["severity"] for one in findings} == {
+        "fake0": "warning", "fake1": "info",
+    }
+    assert "reporter fw_fatal: errors 3, recoveries 2" in str(findings[0]["evidence"])
+
 
 @contextmanager
 def devlink_locked(adapter):
@@ -72,8 +79,13 @@ def test_a_held_devlink_lock_costs_only_the_health_series(exporter, hcas):
     server.wait_for(ERRORS, 0, device="fake1", reporter="tx")
     with devlink_locked(hcas[0]):
         server.eventually(only_health_is_missing)
-        workers = len(server.workers())
         for _ in range(3):
             server.next_round("adapter")
-        assert len(server.workers()) <= workers
+        server.wait_until(lambda: len(server.workers()) == 3, "two workers, and one that is stuck")
     server.wait_for(ERRORS, 0, device="fake1", reporter="tx")
+
+    # An error that is new is a warning, even though the driver has recovered from it.
+    hcas[1].set("fault", RECOVERED)
+    server.wait_for(
+        "rdma_finding", 1, check="adapter_unhealthy", device="fake1", severity="warning"
+    )

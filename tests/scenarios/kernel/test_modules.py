@@ -4,8 +4,10 @@ import errno
 
 import pytest
 from harness import modules
+from harness.doctor import Diagnosis
 from harness.ethtool_module import according_to_ethtool, according_to_exporter
-from harness.soft_roce import add_device, shell
+from harness.reports import make_report
+from harness.soft_roce import PATIENT, add_device, shell
 
 ON = "--collector.disable-defaults", "--collector.module", "--collector.module.timeout=5m"
 INFO = "rdma_port_module_info"
@@ -26,6 +28,7 @@ def test_each_standard_decodes_as_ethtool_does_and_no_latched_flag_is_read(expor
 
     metrics = exporter.dump(*ON)
     assert metrics.by(INFO, "device", medium="optical") == {f"rxe{n}": 1 for n in range(4)}
+    assert [card.calls("eeprom") for card in cards.made] == [4, 4, 8, 10], "see docs/modules.md"
     for card, memory in zip(cards.made, memories):
         latched = set(modules.LATCHED[memory[0]])
         assert bytes_read(card) and not bytes_read(card) & latched
@@ -116,3 +119,17 @@ def test_each_member_of_a_bond_has_its_module_whatever_the_other_does(exporter, 
     metrics = exporter.dump(*ON)
     assert metrics.by(INFO, "member") == {"eth1": 1}
     assert metrics.value("rdma_exporter_collector_success", collector="module") == 0
+
+
+def test_doctor_tells_weak_light_from_lanes_that_are_unused(exporter, cards):
+    weak, half_used, disabled = (cards.add() for _ in range(3))
+    plug(weak, modules.qsfp(serial="PRIVATE1", received=(0.8, 0.8, 0.05, 0.8)))
+    plug(half_used, modules.cmis(received=(1, 1, 1, 1, 0, 0.0001, 0.002, 0),
+                                 transmitted=(1, 1, 1, 1, 0, 0, 0, 0)))
+    plug(disabled, modules.qsfp(transmitted=(1, 1, 0.05, 0.05), disabled=0b1100))
+
+    saved = make_report(exporter, *ON, *PATIENT, "--collector.port", "--window=0s")
+    finding = Diagnosis(exporter, f"--from={saved}").only("module_alarm", "warning")
+    assert finding["device"] == weak.device and "lane 3" in finding["summary"]
+    assert "PRIVATE1" in str(finding["evidence"])
+    assert "PRIVATE1" not in make_report(exporter, f"--from={saved}", "--anonymize").read_text()
