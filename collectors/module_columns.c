@@ -17,16 +17,20 @@ static const struct label info_labels[] = {
 #define TEMPERATURE(metric, field)                                                                 \
 	GAUGE(metric, module, field), .exponent = MODULE_TEMPERATURE_EXPONENT, .is_signed = true
 
-/* Reports call these received_power_1 and so on, since a field's name cannot hold brackets. */
+/* These name their own fields, as received_power_1, since a field's name cannot hold brackets. */
+#define LIGHT(metric, direction, field_name, offset_in_light)                                      \
+	.name = (metric), .type = METRIC_GAUGE, .member = #direction "_" field_name,               \
+	.offset = offsetof(struct module, direction) + (offset_in_light),                          \
+	.exponent = MODULE_POWER_EXPONENT
+
 #define POWER(direction, lane)                                                                     \
-	.name = "module_power_watts", .type = METRIC_GAUGE, .member = #direction "_power_" #lane,  \
-	.offset = offsetof(struct module, direction.lanes[(lane)-1]),                              \
-	.exponent = MODULE_POWER_EXPONENT,                                                         \
-	.fixed_labels = { { "direction", #direction }, { "lane", #lane } }
+	LIGHT("module_power_watts", direction, "power_" #lane,                                     \
+	      offsetof(struct light, lanes[(lane)-1])),                                            \
+		.fixed_labels = { { "direction", #direction }, { "lane", #lane } }
 
 #define POWER_LIMIT(direction, bound)                                                              \
-	GAUGE("module_power_limit_watts", module, direction.bound##_limit),                        \
-		.exponent = MODULE_POWER_EXPONENT,                                                 \
+	LIGHT("module_power_limit_watts", direction, #bound "_limit",                              \
+	      offsetof(struct light, bound##_limit)),                                              \
 		.fixed_labels = { { "direction", #direction }, { "bound", #bound } }
 
 const struct column module_columns[] = {
