@@ -1,9 +1,9 @@
-# Both exporters on this host, with a Prometheus and a Grafana that listen on loopback only.
+# Both roles on this host, with a Prometheus, an Alertmanager and a Grafana on loopback only.
 #
 #     docker compose -f deploy/container/compose.yaml up -d --build
 #
-# ARGS goes to both exporters, for example ARGS='--subnet=compute=mlx5_[0-3] --expect.rate=400'.
-# FABRIC_ARGS goes only to the fabric's.
+# ARGS goes to both roles, for example ARGS='--subnet=compute=mlx5_[0-3] --expect.rate=400'.
+# FABRIC_ARGS goes only to the fabric role, for example FABRIC_ARGS=--collector.physical.
 name: rdma-health
 
 x-confined: &confined
@@ -53,6 +53,19 @@ services:
       - ../prometheus:/etc/prometheus:ro,z
       - prometheus:/prometheus
 
+  alertmanager:
+    <<: *confined
+    image: prom/alertmanager:v0.28.1
+    command:
+      - --config.file=/etc/alertmanager/alertmanager.yml
+      - --storage.path=/alertmanager
+      - --web.listen-address=127.0.0.1:9093
+      # Otherwise it would also listen for peers, on every address.
+      - --cluster.listen-address=
+    volumes:
+      - ../prometheus:/etc/alertmanager:ro,z
+      - alertmanager:/alertmanager
+
   grafana:
     <<: *confined
     image: grafana/grafana:12.1.0
@@ -66,4 +79,5 @@ services:
 volumes:
   fabric:
   prometheus:
+  alertmanager:
   grafana:

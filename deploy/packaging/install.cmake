@@ -38,6 +38,7 @@ install(FILES ${systemd}/${package}.service ${systemd}/${package}-fabric.service
 install(FILES ${systemd}/60-${package}.rules DESTINATION lib/udev/rules.d)
 install(FILES ${systemd}/${package}.sysusers DESTINATION lib/sysusers.d RENAME ${package}.conf)
 install(FILES ${systemd}/${package}.default DESTINATION ${data_dir})
+install(FILES ${systemd}/modules.conf ${systemd}/pods.conf DESTINATION ${data_dir}/systemd)
 # Only a package manager can put a file in /etc without overwriting the operator's.
 install(FILES ${systemd}/${package}.default DESTINATION /etc/default RENAME ${package}
         COMPONENT configuration EXCLUDE_FROM_ALL)
@@ -54,7 +55,8 @@ set(CPACK_PACKAGE_VENDOR ${PROJECT_NAME})
 set(CPACK_PACKAGE_DESCRIPTION
     "Reports the state and counters of RDMA adapters, the subnet managers that they
 see and the ports of a whole InfiniBand fabric, and explains what is wrong.
-Comes with systemd units, Prometheus rules and Grafana dashboards.")
+Comes with systemd units, Prometheus rules, an Alertmanager configuration and
+Grafana dashboards.")
 
 # A .deb must name a maintainer.
 if(NOT CPACK_PACKAGE_CONTACT)
