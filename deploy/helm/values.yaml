@@ -6,6 +6,10 @@ image:
   pullPolicy: IfNotPresent
   pullSecrets: []
 
+# Set this to false at a site that has only RoCE or iWARP. That leaves out the fabric role, whose pod
+# is privileged, and the rules and dashboards for InfiniBand's switches and subnet managers.
+infiniband: true
+
 # Names for the fabrics, each with an expression that matches its devices (--subnet).
 #   compute: ^mlx5_[0-7]$
 #   storage: ^mlx5_[89]$
@@ -32,7 +36,8 @@ extraArgs: []
 # Probes then only connect, since they have no certificate or password.
 webConfigSecret: ""
 
-# How a pod that needs umad gets it. Whoever can open umad can administer the fabric.
+# umad is /dev/infiniband/umad*, through which a program sends InfiniBand's management packets.
+# Whoever can open it can administer the fabric. These values say how a pod that needs it gets it.
 umad:
   # A device plugin's resource that includes umad, such as rdma/hca_shared_devices_a.
   # With none, the container is privileged: a volume alone does not let it open a device.
@@ -42,7 +47,7 @@ umad:
   # A Secret with the key m-key, for --mad.m-key-file.
   mKeySecret: ""
 
-# On every host: its adapters, resources and stuck tasks.
+# The node role, on every host: its adapters, resources and stuck tasks.
 node:
   enabled: true
   port: 14791
@@ -51,6 +56,11 @@ node:
   # Show where stuck tasks wait. This runs as root, with SYS_PTRACE and DAC_READ_SEARCH and
   # without AppArmor, and needs Kubernetes 1.30.
   waitChannels: false
+  # Read the transceivers of Ethernet ports (--collector.module). This runs as root, with NET_ADMIN.
+  modules: false
+  # Read the adapters that have been moved into pods (--collector.port.pods). This runs as root, with
+  # SYS_PTRACE and without AppArmor, mounts the host's /var/log/pods, and needs Kubernetes 1.30.
+  pods: false
   extraArgs: []
   # Add a device plugin's resource to the limits, and the exporter can read the adapters' limits.
   resources:
@@ -64,12 +74,16 @@ node:
   podLabels: {}
   podAnnotations: {}
 
-# On one or a few hosts: every subnet manager and every port of the InfiniBand fabric.
+# The fabric role, on one or a few hosts: every subnet manager and every InfiniBand port.
 fabric:
   enabled: true
   port: 14792
   # Several replicas divide the fabric among them, each on its own host. That needs Kubernetes 1.28.
   replicas: 1
+  # Read bit errors, cables and switches' sensors from NVIDIA's nodes (--collector.physical).
+  physical: false
+  # all, or lean for far fewer series a port (--collector.fabric.series).
+  series: all
   # A ConfigMap with the key node-name-map, in ibnetdiscover's format.
   nodeNameMapConfigMap: ""
   # Where it keeps what it has seen of the fabric, such as dead switches (--state.directory).
@@ -114,6 +128,15 @@ prometheusRule:
   labels: {}
   # Names of alerts to leave out.
   disabled: []
+  # Thresholds to change, by their names in docs/alerts.md. Any other name is an error.
+  #   flaps_per_hour: 5
+  #   error_threshold: {symbol_error: 600 / 3600}
+  #   loss_threshold: {retransmit: 100}
+  thresholds: {}
+  # Where your copy of this repository is served. It goes before each alert's runbook_url.
+  runbookBase: ""
+  # More labels for every alert, such as {team: network}.
+  alertLabels: {}
 
 # A ConfigMap for each dashboard, for Grafana's sidecar.
 dashboards:

@@ -9,6 +9,16 @@ app.kubernetes.io/name: {{ .Chart.Name }}
 app.kubernetes.io/instance: {{ .Release.Name | quote }}
 {{- end }}
 
+{{/* Not empty if so. `helm upgrade --reuse-values` from an older chart leaves the value unset. */}}
+{{- define "rdma.hasInfiniBand" -}}
+{{- if ne (toString .Values.infiniband) "false" }}true{{ end }}
+{{- end }}
+
+{{/* Likewise. */}}
+{{- define "rdma.hasFabricRole" -}}
+{{- if and .Values.fabric.enabled (include "rdma.hasInfiniBand" .) }}true{{ end }}
+{{- end }}
+
 {{/* Takes root, suffix, and optionally labels and annotations. */}}
 {{- define "rdma.metadata" -}}
 name: {{ include "rdma.name" .root }}-{{ .suffix }}

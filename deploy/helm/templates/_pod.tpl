@@ -5,7 +5,19 @@
 {{- $isNode := eq .role "node" }}
 {{- $umad := or (not $isNode) $role.smQuery }}
 {{- $privileged := and $umad (not $values.umad.resource) }}
-{{- $asRoot := or (and $umad (not $values.umad.group)) $role.waitChannels }}
+{{- $readsProcesses := or $role.waitChannels $role.pods }}
+{{- $capabilities := list }}
+{{- if $readsProcesses }}
+{{- $capabilities = append $capabilities "SYS_PTRACE" }}
+{{- end }}
+{{- if $role.waitChannels }}
+{{- $capabilities = append $capabilities "DAC_READ_SEARCH" }}
+{{- end }}
+{{- if $role.modules }}
+{{- $capabilities = append $capabilities "NET_ADMIN" }}
+{{- end }}
+{{- /* Kubernetes gives added capabilities to no other user than root. */}}
+{{- $asRoot := or (and $umad (not $values.umad.group)) $capabilities }}
 {{- $mKey := and $umad $values.umad.mKeySecret }}
 {{- $stateType := ternary "none" (include "rdma.stateType" .root) $isNode }}
 {{- $plans := ternary list ($values.expect.topologies | default list) $isNode }}
@@ -127,15 +139,20 @@ template:
           allowPrivilegeEscalation: false
           capabilities:
             drop: [ALL]
-            {{- if $role.waitChannels }}
-            add: [SYS_PTRACE, DAC_READ_SEARCH]
-          appArmorProfile: {type: Unconfined}
+            {{- with $capabilities }}
+            add: [{{ join ", " . }}]
             {{- end }}
+          {{- if $readsProcesses }}
+          appArmorProfile: {type: Unconfined}
+          {{- end }}
           {{- end }}
         volumeMounts:
           - {name: sys, mountPath: /host/sys, readOnly: true}
           {{- if $privileged }}
           - {name: devices, mountPath: /dev/infiniband}
+          {{- end }}
+          {{- if $role.pods }}
+          - {name: pod-logs, mountPath: /var/log/pods, readOnly: true}
           {{- end }}
           {{- if $values.webConfigSecret }}
           - {name: web, mountPath: /config/web, readOnly: true}
@@ -159,6 +176,11 @@ template:
       # On a host with no adapter, the fabric pod fails to start rather than report nothing.
       - name: devices
         hostPath: {path: /dev/infiniband, type: {{ ternary "DirectoryOrCreate" "Directory" $isNode }}}
+      {{- end }}
+      {{- if $role.pods }}
+      # The names of its directories are those of the pods. No log is opened.
+      - name: pod-logs
+        hostPath: {path: /var/log/pods, type: DirectoryOrCreate}
       {{- end }}
       {{- with $values.webConfigSecret }}
       - name: web

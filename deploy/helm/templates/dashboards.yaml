@@ -1,5 +1,7 @@
 {{- if .Values.dashboards.enabled }}
 {{- range $path, $_ := .Files.Glob "files/*.json" }}
+{{- $needsInfiniBand := has "infiniband" ($.Files.Get $path | fromJson).tags }}
+{{- if or (include "rdma.hasInfiniBand" $) (not $needsInfiniBand) }}
 {{- $name := base $path | trimSuffix ".json" | trimPrefix "rdma-" | replace "_" "-" }}
 ---
 apiVersion: v1
@@ -8,5 +10,6 @@ metadata: {{- include "rdma.metadata" (merge (dict "root" $ "suffix" (printf "da
 data:
   {{- /* Grafana's sidecar puts every chart's dashboards in one directory. */}}
   rdma-{{ $name }}.json: {{ $.Files.Get $path | quote }}
+{{- end }}
 {{- end }}
 {{- end }}

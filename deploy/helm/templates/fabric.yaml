@@ -1,9 +1,15 @@
-{{- if .Values.fabric.enabled }}
+{{- if include "rdma.hasFabricRole" . }}
 {{- if and .Values.node.enabled (eq (int .Values.node.port) (int .Values.fabric.port)) }}
 {{- fail "node.port and fabric.port must differ, since both roles use the host's network" }}
 {{- end }}
 {{- $replicas := int .Values.fabric.replicas }}
 {{- $args := list "--collector.disable-defaults" "--collector.sm" "--collector.fabric" }}
+{{- if .Values.fabric.physical }}
+{{- $args = append $args "--collector.physical" }}
+{{- end }}
+{{- if eq (toString .Values.fabric.series) "lean" }}
+{{- $args = append $args "--collector.fabric.series=lean" }}
+{{- end }}
 {{- $claims := eq (include "rdma.stateType" .) "persistentVolumeClaim" }}
 {{- /* A StatefulSet cannot gain or lose its claims, so one that has them goes by another name. */}}
 {{- $suffix := ternary "shards" "fabric" (and $claims (gt $replicas 1)) }}

@@ -1,4 +1,4 @@
-{{- if .Values.fabric.enabled }}
+{{- if include "rdma.hasFabricRole" . }}
 {{- range $index, $plan := .Values.expect.topologies }}
 {{- if $plan.text }}
 ---

@@ -1,5 +1,6 @@
+{{- $isOn := dict "node" .Values.node.enabled "fabric" (include "rdma.hasFabricRole" .) }}
 {{- range $role := list "node" "fabric" }}
-{{- if and $.Values.podMonitor.enabled (get $.Values $role).enabled }}
+{{- if and $.Values.podMonitor.enabled (get $isOn $role) }}
 {{- $monitor := $.Values.podMonitor }}
 {{- $endpoint := $monitor.endpoint | default dict }}
 ---
