@@ -4,7 +4,8 @@ import os
 import shutil
 
 import pytest
-from deployment import CACHE, Podman, Subnet, run
+import yaml
+from deployment import CACHE, CHART, IMAGE, Podman, Subnet, attempt, run
 from harness.paths import ROOT, tool
 
 
@@ -62,3 +63,22 @@ def cloud_tools():
         )
         (prefix / "complete").touch()
     return prefix / "bin"
+
+
+@pytest.fixture
+def helm(cloud_tools):
+    def template(values):
+        command = [cloud_tools / "helm", "template", "test", CHART, "--values=-"]
+        return attempt(*command, input=yaml.safe_dump({**IMAGE, **values}))
+
+    return template
+
+
+@pytest.fixture
+def render(helm):
+    def render(values):
+        result = helm(values)
+        assert result.returncode == 0, result.stderr
+        return [one for one in yaml.safe_load_all(result.stdout) if one]
+
+    return render

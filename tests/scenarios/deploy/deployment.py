@@ -6,6 +6,7 @@ import shlex
 import shutil
 import subprocess
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from harness import network
@@ -15,7 +16,12 @@ from harness.waiting import wait_until
 
 CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "rdma-deploy"
 MANUAL = ROOT / "docs/deployment.md"
+CHART = ROOT / "deploy/helm"
+IMAGE = {"image": {"repository": "localhost/rdma-health-exporter"}}
 TIMEOUT = 1200
+
+# Each optional collector's bit in a set of capabilities, from linux/capability.h.
+CAPABILITIES = {"modules": 1 << 12, "pods": 1 << 19}
 
 # crun cannot use hybrid cgroups, and Podman's own limits may be above those of the machine.
 CONTAINERS_CONF = """
@@ -47,12 +53,13 @@ def run(*command, **options):
     return result.stdout
 
 
-def run_in_guest(script, out, *arguments):
+def run_in_guest(script, out, *arguments, systemd=False):
     """Run a script of guest/ in the VM. It leaves its results in out."""
-    script = Path(__file__).parent / "guest" / script
+    guest = Path(__file__).parent / "guest"
+    init = ["--init", guest / "systemd"] if systemd else []
     rig = ROOT / "tests/rigs/rdma-vm"
     env = {"OUT": str(out), "PATH": "/usr/sbin:/usr/bin:/sbin:/bin"}
-    print(run(rig, "--timeout", TIMEOUT - 60, script, *arguments, env=env))
+    print(run(rig, "--timeout", TIMEOUT - 60, *init, guest / script, *arguments, env=env))
 
 
 def scrape(port):
@@ -69,6 +76,15 @@ def documented(start):
     return shlex.split(line)
 
 
+def documented_option(name):
+    """The manual's row for an optional collector: its capability, value and container's words."""
+    (row,) = re.findall(rf"^\| \[?{name}\b.*", MANUAL.read_text(), re.MULTILINE | re.IGNORECASE)
+    capability, value, options, flags = re.findall("`(.*?)`", row)
+    return SimpleNamespace(
+        capability=capability, value=value, options=options.split(), flags=flags.split()
+    )
+
+
 def on_loopback(arguments, port):
     flag = "--web.listen-address="
     kept = [word for word in arguments if not word.startswith(flag)]
@@ -77,6 +93,20 @@ def on_loopback(arguments, port):
 
 def flags_in(text):
     return set(re.findall(r"--[a-z][a-z.-]*[a-z]", text))
+
+
+def template_of(objects, role):
+    (workload,) = (
+        one["spec"]["template"]
+        for one in objects
+        if one["apiVersion"] == "apps/v1"
+        and one["spec"]["selector"]["matchLabels"]["app.kubernetes.io/component"] == role
+    )
+    return workload
+
+
+def pod_of(objects, role):
+    return template_of(objects, role)["spec"]
 
 
 def bootstrap(release, target, *options):

@@ -1,5 +1,6 @@
 """The Helm chart, against a real API server and with its pods run by Podman."""
 
+import json
 import re
 import secrets
 from contextlib import ExitStack
@@ -7,18 +8,20 @@ from types import SimpleNamespace
 
 import pytest
 import yaml
-from deployment import MANUAL, attempt, on_loopback, run, scrape
+from deployment import (
+    CAPABILITIES, CHART, IMAGE, MANUAL, attempt, documented_option, on_loopback, pod_of, run,
+    scrape, template_of,
+)
 from harness import network, processes
 from harness.paths import ROOT, tool
 from harness.waiting import eventually, wait_until
 
-CHART = ROOT / "deploy/helm"
-IMAGE = {"image": {"repository": "localhost/rdma-health-exporter"}}
-SITE = yaml.safe_load(re.search("```yaml\n(.*?)```", MANUAL.read_text(), re.DOTALL)[1])
+SITE, TUNED = map(yaml.safe_load, re.findall("```yaml\n(.*?)```", MANUAL.read_text(), re.DOTALL))
 CLAIM = {"type": "persistentVolumeClaim", "storageClass": "fast", "size": "2Gi"}
 OWN_CLAIM = {"existingClaim": "mine"}
 SPREADSHEET = '\ufeffK\u00f6ln;"rack ""1"""\t{{ x }}\r\n---\r\n \\n: #\r\n'
 PLANS = [{"text": SPREADSHEET}, {"subnet": "storage", "configMap": "cabling", "key": "s.csv"}]
+OPTIONAL = {"node": {"modules": True, "pods": True}, "fabric": {"physical": True, "series": "lean"}}
 
 # Values, and the kinds that they give, apart from ConfigMaps.
 VARIANTS = {
@@ -30,6 +33,8 @@ VARIANTS = {
     "claims": ({"fabric": {"replicas": 3, "state": CLAIM}}, "DaemonSet StatefulSet"),
     "own claim": ({"fabric": {"replicas": 3, "state": OWN_CLAIM}}, "DaemonSet StatefulSet"),
     "manual": (SITE, "DaemonSet Deployment PodMonitor PodMonitor PrometheusRule"),
+    "roce": ({**SITE, **TUNED, "infiniband": False}, "DaemonSet PodMonitor PrometheusRule"),
+    "optional": (OPTIONAL, "DaemonSet Deployment"),
     "privileged": ({"node": {"smQuery": True, "waitChannels": True}}, "DaemonSet Deployment"),
     "everything": (
         {
@@ -120,41 +125,8 @@ def dry_run(cluster):
     )
 
 
-@pytest.fixture
-def helm(cloud_tools):
-    def template(values):
-        command = [cloud_tools / "helm", "template", "test", CHART, "--values=-"]
-        return attempt(*command, input=yaml.safe_dump({**IMAGE, **values}))
-
-    return template
-
-
-@pytest.fixture
-def render(helm):
-    def render(values):
-        result = helm(values)
-        assert result.returncode == 0, result.stderr
-        return [one for one in yaml.safe_load_all(result.stdout) if one]
-
-    return render
-
-
 def of_kind(objects, kind):
     return [one for one in objects if one["kind"] == kind]
-
-
-def template_of(objects, role):
-    (workload,) = (
-        one["spec"]["template"]
-        for one in objects
-        if one["apiVersion"] == "apps/v1"
-        and one["spec"]["selector"]["matchLabels"]["app.kubernetes.io/component"] == role
-    )
-    return workload
-
-
-def pod_of(objects, role):
-    return template_of(objects, role)["spec"]
 
 
 def volume_behind(pod, path):
@@ -175,7 +147,13 @@ def play(podman, image, render, sysfs, scratch):
     path = scratch / "pod.yaml"
     (scratch / "dev").mkdir()
     (scratch / "state").mkdir()
-    stand_ins = {"sys": sysfs.path, "devices": scratch / "dev", "state": scratch / "state"}
+    (scratch / "logs").mkdir()
+    stand_ins = {
+        "sys": sysfs.path,
+        "devices": scratch / "dev",
+        "state": scratch / "state",
+        "pod-logs": scratch / "logs",
+    }
     sysfs.add_device("mlx5_0")
 
     def play(role, values, subnet=None):
@@ -210,6 +188,17 @@ def play(podman, image, render, sysfs, scratch):
     yield play
     print(podman.logs("rdma-exporter"))
     podman.run("pod", "rm", "--force", "--ignore", "rdma")
+
+
+def rules_of(objects):
+    (rule_set,) = of_kind(objects, "PrometheusRule")
+    return [rule for group in rule_set["spec"]["groups"] for rule in group["rules"]]
+
+
+def shipped_rules():
+    files = (ROOT / f"deploy/prometheus/{name}.yml" for name in ("recording", "alerts"))
+    groups = [group for path in files for group in yaml.safe_load(path.read_text())["groups"]]
+    return [rule for group in groups for rule in group["rules"]]
 
 
 def test_the_chart_has_the_programs_version_rules_and_dashboards():
@@ -255,6 +244,17 @@ def test_the_api_server_would_notice_a_misspelt_field(render, dry_run):
         ({"fabric": {"state": {"type": "pvc"}}}, "type"),
         ({"fabric": {"state": {"type": "emptyDir", **OWN_CLAIM}}}, "existingClaim"),
         ({"prometheusRule": {"enabled": True, "disabled": ["Nonesuch"]}}, "Nonesuch"),
+        ({"prometheusRule": {"thresholds": {"flap_per_hour": 1}}}, "named flap_per_hour"),
+        ({"prometheusRule": {"thresholds": {"flaps_per_hour": "many"}}}, "flaps_per_hour"),
+        ({"prometheusRule": {"thresholds": {"flaps_per_hour": -1}}}, "flaps_per_hour"),
+        ({"prometheusRule": {"thresholds": {"error_threshold": 1}}}, "error_threshold"),
+        ({"prometheusRule": {"thresholds": {"eror_threshold": {"symbol_error": 1}}}}, "eror_"),
+        ({"prometheusRule": {"thresholds": {"loss_threshold": {"resend": 1}}}}, "resend"),
+        ({"prometheusRule": {"alertLabels": {"severity": "low"}}}, "severity"),
+        ({"prometheusRule": {"alertLabels": {"my-team": "a"}}}, "my-team"),
+        ({"prometheusRule": {"runbookBase": "wiki/rdma"}}, "runbookBase"),
+        ({"fabric": {"series": "few"}}, "series"),
+        ({"infiniband": False, "node": {"smQuery": True}}, "infiniband=false"),
     ],
 )
 def test_a_bad_value_is_named(helm, values, named):
@@ -357,21 +357,94 @@ def test_plans_reach_the_fabric_role_unchanged_and_a_new_one_replaces_its_pods(r
 
 @pytest.mark.heavy
 def test_rules_and_dashboards_arrive_unchanged(render):
-    def rules(groups):
-        return [rule for group in groups for rule in group["rules"]]
+    objects = render(SITE)
 
-    recording, alerts = (
-        rules(yaml.safe_load((ROOT / f"deploy/prometheus/{name}.yml").read_text())["groups"])
-        for name in ("recording", "alerts")
-    )
-    unwanted = next(rule["alert"] for rule in alerts if "alert" in rule)
-    objects = render({**SITE, "prometheusRule": {"enabled": True, "disabled": [unwanted]}})
-
-    (rule_set,) = of_kind(objects, "PrometheusRule")
-    wanted = [rule for rule in recording + alerts if rule.get("alert") != unwanted]
-    assert rules(rule_set["spec"]["groups"]) == wanted
+    assert rules_of(objects) == shipped_rules()
     texts = {text for one in of_kind(objects, "ConfigMap") for text in one["data"].values()}
     assert texts == {path.read_text() for path in (ROOT / "deploy/grafana").glob("*.json")}
+
+
+@pytest.mark.heavy
+def test_nothing_is_left_of_a_disabled_alert(render):
+    objects = render({"prometheusRule": {"enabled": True, "disabled": ["RdmaCableErrors"]}})
+
+    def is_its_own(rule):
+        return "RdmaCableErrors" in (rule.get("alert"), rule.get("labels", {}).get("alertname"))
+
+    assert any(map(is_its_own, shipped_rules()))
+    assert rules_of(objects) == [rule for rule in shipped_rules() if not is_its_own(rule)]
+
+
+@pytest.mark.heavy
+def test_prometheus_takes_the_manuals_thresholds_runbook_and_labels(render, tmp_path):
+    objects = render(TUNED)
+    (rule_set,) = of_kind(objects, "PrometheusRule")
+    (tmp_path / "rules.yml").write_text(yaml.safe_dump(rule_set["spec"]))
+    expected = {
+        "rdma:threshold:flaps_per_hour": 5,
+        "rdma:threshold:discards_per_second": 1,
+        'rdma:error_threshold:rate{type="symbol_error"}': 600 / 3600,
+        'rdma:loss_threshold:rate{type="retransmit"}': 100,
+        'rdma:loss_threshold:rate{type="out_of_sequence"}': 1000,
+        'rdma:loss_threshold:rate{type="discard"}': 10,
+        f'rdma:runbook_base:info{{url="{TUNED["prometheusRule"]["runbookBase"]}"}}': 1,
+    }
+    queries = [
+        {"expr": series, "eval_time": "1m", "exp_samples": [{"labels": series, "value": value}]}
+        for series, value in expected.items()
+    ]
+    test = {"rule_files": ["rules.yml"], "tests": [{"interval": "1m", "promql_expr_test": queries}]}
+    (tmp_path / "test.yml").write_text(yaml.safe_dump(test))
+
+    run(tool("promtool"), "test", "rules", tmp_path / "test.yml")
+    assert {rule["alert"]: rule["labels"] for rule in rules_of(objects) if "alert" in rule} == {
+        rule["alert"]: {**rule["labels"], "team": "network"}
+        for rule in shipped_rules()
+        if rule.get("alert") not in (None, "RdmaFirmwareDrift")
+    }
+
+
+@pytest.mark.parametrize("name, metric", [
+    ("error_threshold", "rdma_port_errors_total"),
+    ("loss_threshold", "rdma_port_transport_errors_total"),
+])
+def test_the_schema_knows_every_type_that_a_threshold_can_have(name, metric):
+    schema = json.loads((CHART / "values.schema.json").read_text())
+    for key in "prometheusRule", "thresholds", name:
+        schema = schema["properties"][key]
+    types = re.search(rf"`{metric}`.* Types: (.*)", (ROOT / "docs/metrics.md").read_text())[1]
+    defaults = [rule for rule in shipped_rules() if rule.get("record") == f"rdma:{name}:rate"]
+
+    assert set(schema["propertyNames"]["enum"]) == {
+        *re.findall(r"`(\w+)`", types), *(rule["labels"]["type"] for rule in defaults)
+    }
+
+
+@pytest.mark.heavy
+def test_a_roce_site_gets_nothing_privileged_and_nothing_for_infiniband(render):
+    disabled = {"enabled": True, "disabled": ["RdmaCableDown"]}
+    plans = {"topologies": PLANS}
+    objects = render({**SITE, "infiniband": False, "prometheusRule": disabled, "expect": plans})
+    rules = rules_of(objects)
+    alerts = {rule.get("alert") for rule in rules}
+
+    assert "privileged" not in pod_of(objects, "node")["containers"][0]["securityContext"]
+    assert {"RdmaPortDown", "RdmaPacketLoss", "RdmaExporterDown"} <= alerts
+    assert not {"RdmaMultipleMasters", "RdmaCableErrors", "RdmaFabricNotSwept"} & alerts
+    assert sorted(name for one in of_kind(objects, "ConfigMap") for name in one["data"]) == [
+        "rdma-job.json", "rdma-node.json", "rdma-overview.json", "rdma-roce.json",
+    ]
+
+
+@pytest.mark.heavy
+def test_values_from_an_older_release_render_as_the_defaults_do(render):
+    """`helm upgrade --reuse-values` leaves new values unset, as null does here."""
+    rules = {"enabled": True, "thresholds": None, "runbookBase": None, "alertLabels": None}
+    unset = {role: dict.fromkeys(values) for role, values in OPTIONAL.items()}
+
+    assert render({**unset, "infiniband": None, "prometheusRule": rules}) == render(
+        {"prometheusRule": {"enabled": True}}
+    )
 
 
 @pytest.mark.heavy
@@ -397,6 +470,31 @@ def test_the_node_pod_runs_without_privilege(play):
     assert metrics.value("rdma_port_info", device="mlx5_0", subnet="compute") == 1
     assert not metrics.select("rdma_exporter_collector_unavailable", collector="sm")
     assert (status["Uid"].split()[0], int(status["CapBnd"], 16)) == ("65534", 0)
+
+
+@pytest.mark.heavy
+@pytest.mark.parametrize("name", CAPABILITIES)
+def test_an_optional_collector_gets_its_capability_and_no_other(play, render, name):
+    option, values = documented_option(name), {"node": {name: True}}
+    _, status = play("node", values)
+    (container,) = pod_of(render(values), "node")["containers"]
+
+    assert option.value == f"node.{name}=true"
+    assert set(option.flags) <= set(container["args"])
+    assert int(status["CapEff"], 16) == int(status["CapBnd"], 16) == CAPABILITIES[name]
+
+
+@pytest.mark.heavy
+def test_the_fabric_pod_can_be_lean_and_read_the_physical_layer(subnet, play):
+    port, _ = play("fabric", {"fabric": OPTIONAL["fabric"], "extraArgs": subnet.flags}, subnet)
+
+    def check():
+        metrics = scrape(port)
+        subnet.check(metrics, shard=0, shards=1)
+        assert metrics.select("rdma_exporter_collector_success", collector="physical")
+        assert not metrics.select("rdma_fabric_port_errors_total", type="symbol_error")
+
+    eventually(check)
 
 
 @pytest.mark.heavy

@@ -133,6 +133,13 @@ def test_the_compose_file_is_valid_and_its_parts_agree(cloud_tools, exporter):
     }
     assert {"localhost:14791", "localhost:14792"} <= targets
 
+    (manager,) = yaml.safe_load(configuration.read_text())["alerting"]["alertmanagers"]
+    (target,) = manager["static_configs"][0]["targets"]
+    flags = dict(word.split("=") for word in services["alertmanager"]["command"])
+    assert flags["--web.listen-address"] == target.replace("localhost", "127.0.0.1")
+    routes = Path(flags["--config.file"])
+    run(tool("amtool"), "check-config", mounts[str(routes.parent)] / routes.name)
+
     def provisioned(name):
         return yaml.safe_load((mounts["/etc/grafana/provisioning"] / name).read_text())
 

@@ -5,7 +5,7 @@ import shlex
 import shutil
 
 import pytest
-from deployment import MANUAL, attempt, flags_in, run, run_in_guest
+from deployment import CAPABILITIES, MANUAL, attempt, flags_in, run, run_in_guest
 from harness import network
 from harness.exporter import Server
 from harness.exposition import Metrics
@@ -56,7 +56,9 @@ def test_it_brings_the_units_rules_and_dashboards(prefix):
         f"lib/sysusers.d/{PACKAGE}.conf",
         f"lib/udev/rules.d/60-{PACKAGE}.rules",
         "share/man/man1/rdma_health_exporter.1",
-        f"share/doc/{PACKAGE}/docs/deployment.md",
+        *(f"share/doc/{PACKAGE}/{name}" for name in committed("docs/") if "." in name),
+        *(f"share/{PACKAGE}/systemd/{name}.conf" for name in CAPABILITIES),
+        f"share/{PACKAGE}/prometheus/alertmanager.yml",
         *(
             name.replace("deploy/", f"share/{PACKAGE}/")
             for name in shipped
@@ -118,10 +120,14 @@ def test_the_exporter_takes_the_flags_of_the_units_and_their_examples(service, e
     unit = (ROOT / "deploy/systemd" / service).read_text().replace("\\\n", " ")
     settings = (ROOT / f"deploy/systemd/{PACKAGE}.default").read_text()
     examples = dict(re.findall(r'^#(\w+)="([^"]*)"', settings, re.MULTILINE))
+    for path in (ROOT / "deploy/systemd").glob("*.conf"):
+        examples.update(re.findall(r"^Environment=(\w+)=(.*)", path.read_text(), re.MULTILINE))
     line = re.search("^ExecStart=rdma_health_exporter (.*)", unit, re.MULTILINE)[1]
     flags = shlex.split(re.sub(r"\$(\w+)", lambda name: examples[name[1]].replace("#", ""), line))
 
+    optional = {"--collector.module", "--collector.port.pods"}
     assert "--expect.rate=compute=400" in flags
+    assert ({"--collector.physical"} if "fabric" in service else optional) <= set(flags)
     assert exporter.run(*flags, "--version").returncode == 0
 
 
@@ -151,7 +157,7 @@ def test_sysusers_makes_the_groups_that_the_units_and_the_udev_rule_name(prefixe
 
 @pytest.mark.heavy
 def test_the_services_run_under_systemd_on_a_real_kernel(deb, tmp_path):
-    run_in_guest("services", tmp_path, deb)
+    run_in_guest("services", tmp_path, deb, systemd=True)
 
     def result(name):
         return (tmp_path / name).read_text().split()

@@ -2,6 +2,9 @@
 # For the scripts that tests/rigs/rdma-vm runs. They change the machine, so they run nowhere else.
 [[ -d /run/rdma-vm ]] || { echo "$0: run this with tests/rigs/rdma-vm" >&2 && exit 1; }
 
+# The emulated machine is slow, and systemctl would give up on systemd after 25 s.
+export SYSTEMD_BUS_TIMEOUT=180
+
 wait_for() {
 	local deadline=$((SECONDS + 180))
 
@@ -20,6 +23,20 @@ scrape() {
 	for name; do
 		grep -q "^${name}[ {]" "$file" || return
 	done
+}
+
+# Give Podman the image in the archive $1, and the containers.conf $2.
+load_image() {
+	export CONTAINERS_CONF=$2 CONTAINERS_STORAGE_CONF=/run/storage.conf
+	printf '[storage]\ndriver = "vfs"\ngraphroot = "/run/images"\nrunroot = "/run/containers"\n' \
+		>"$CONTAINERS_STORAGE_CONF"
+	podman load -i "$1"
+}
+
+# Run dpkg with an empty database, which spares it the triggers of the host's packages.
+package() {
+	mkdir -p /run/dpkg
+	dpkg --admindir=/run/dpkg --force-depends "$@"
 }
 
 ip link add v0 type veth peer name v1
