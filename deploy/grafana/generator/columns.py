@@ -85,7 +85,7 @@ LABELS = {
     "lane": Column("Lane", width=60),
     "link_layer": Column("Link layer"),
     "medium": Column("Medium"),
-    "member": Column("Bond member"),
+    "member": Column("Member"),
     "method": Column("Method"),
     "mode": Column("FEC mode"),
     "netdev": Column("Interface"),
@@ -106,6 +106,6 @@ LABELS = {
     "sm_node_desc": Column("Runs on"),
     "stage": Column("Stage"),
     "subnet": Column("Subnet"),
-    "type": Column("Type", width=200),
+    "type": Column("Type", width=240),
     "vendor": Column("Vendor"),
 }

@@ -128,7 +128,7 @@ def physical_layer() -> list[Json]:
               empty=NO_PHYSICAL, sort="To spare"),
         table("Hottest transceivers", "The switch's dashboard has each one's limit.", END_LABELS,
               (Column("Temperature", "celsius"), f"topk(50, {heat})"),
-              empty=NO_PHYSICAL, sort="-Temperature"),
+              empty=NO_PHYSICAL, sort="-Temperature", width=24),
     ]
 
 

@@ -6,6 +6,7 @@ from .panels import AllClear, columns_of, graph, needs, table
 from .promql import HOSTS, PORT, rate
 
 LINK_ERRORS = "host_port:rdma_port_errors:rate5m"
+ETHERNET_ERRORS = "host_port:rdma_port_ethernet_errors:rate5m"
 TRANSPORT_ERRORS = "host_port:rdma_port_transport_errors:rate5m"
 UTILIZATION = "host_port:rdma_port_transmit_utilization:ratio_rate5m"
 NOT_COUNTED = needs("Ethernet ports whose driver counts it")
@@ -53,8 +54,13 @@ def inactive_table(ports: str, width: int = 12) -> Json:
     )
 
 
+def every_error() -> str:
+    records = LINK_ERRORS, ETHERNET_ERRORS, TRANSPORT_ERRORS
+    return "({})".format(" or ".join(f"{record}{{{HOSTS}}}" for record in records))
+
+
 def errors_table(ports: str, width: int = 12) -> Json:
-    errors = f"{of_ports(LINK_ERRORS, ports)} or {of_ports(TRANSPORT_ERRORS, ports)}"
+    errors = f"{every_error()} and on ({PORT}) {ports}"
     # One type of each family shows that the counters are read, and is much less to go through.
     counters = (
         f'(rdma_port_errors_total{{type="port_rcv_errors", {HOSTS}}} or '

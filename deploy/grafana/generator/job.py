@@ -87,7 +87,6 @@ def over_time() -> list[Json]:
         return f"8 * sum by ({by}) ({hosts.byte_rates(direction)} and on ({DEVICE}) {OWNED})"
 
     sent = bits("transmitted", "instance")
-    errors = f"({hosts.LINK_ERRORS}{{{HOSTS}}} or {hosts.TRANSPORT_ERRORS}{{{HOSTS}}})"
     waited = rate(f"rdma_port_transmit_wait_ticks_total{{{HOSTS}}}")
     objects = f'rdma_workload_resources{{kind=~"slurm|pod", workload=~"$workload", {HOSTS}}}'
     return [
@@ -96,7 +95,7 @@ def over_time() -> list[Json]:
         graph("Traffic sent by a host", "One slow host holds a collective job back.", "bps",
               {"median": f"quantile(0.5, {sent})", "slowest": f"min({sent})"}, width=8),
         graph("Errors and loss", "All these adapters together.", "cps",
-              {"{{type}}": f"sum by (type) ({errors} and on ({DEVICE}) {OWNED})"},
+              {"{{type}}": f"sum by (type) ({hosts.every_error()} and on ({DEVICE}) {OWNED})"},
               NOTHING_ROSE, width=8),
         hosts.paused_graph(HOSTS_PORTS, width=8),
         graph("Waiting to send, at the worst port", cables.TICKS_ABOUT, "cps",

@@ -173,7 +173,7 @@ def column_override(column: Column) -> Json:
     if column.unit:
         properties["unit"] = column.unit
         properties["mappings"] = [not_a_number]
-    if column.unit in ("percentunit", "dB", "dBm"):
+    if column.unit in ("percentunit", "sci", "dB"):
         properties["decimals"] = 1
     if column.words:
         properties["mappings"] = [*mappings(column.words), not_a_number]

@@ -161,6 +161,14 @@ def check_values(prometheus):
     }
     errors = rows(prometheus, "rdma-job", "Host ports with errors", workload=POD)
     assert {row.get("device") for row in errors} == {"mlx5_2"}
+    assert {"symbol_error", "crc", "retransmit"} <= {row["type"] for row in errors}
+
+
+def check_a_lost_sweeper_is_a_fault(prometheus):
+    gap = "not_swept", "subnet compute", "rdma-fabric?about=subnet compute"
+    assert gap in faults(prometheus, "rdma-fabric")
+    assert gap in faults(prometheus, "rdma-node", host=HOST)
+    assert rows(prometheus, "rdma-fabric", "Slow links") == []
 
 
 def check_nothing_is_claimed_without_exporters(prometheus):
@@ -203,3 +211,6 @@ def test_panels_show_each_fault_in_both_series_modes_and_claim_health_only_on_ev
             site.eventually(check_values, prometheus)
             assert prometheus.rule_errors() == {}
         site.eventually(check_nothing_is_claimed_without_rules, site.without_rules)
+
+        site.cluster.servers[1].stop()
+        site.eventually(check_a_lost_sweeper_is_a_fault, site.by_mode[0])
