@@ -201,8 +201,8 @@ static const struct column port_columns[] = {
 		  "metrics." },
 	{ GAUGE("auxiliary", port_row, auxiliary),
 	  .help = "1, and present only, for a port that raises no alarm of its own: smi, "
-		  "management, representor and switchdev uplink ports, and virtual functions that "
-		  "are unassigned or whose parent is listed." },
+		  "management, representor and switchdev uplink ports, ports in pods, and virtual "
+		  "functions that are unassigned or whose parent is listed." },
 	{ GAUGE(NULL, port_row, port_guid), .file = "gids/0", .parse = parse_gid },
 
 	{ BASIC(received_bytes, "port_data_received_bytes_total") },
