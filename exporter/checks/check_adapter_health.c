@@ -11,19 +11,27 @@ static bool is_of_firmware(const struct health_row *row)
 	return text_starts(row->reporter, "fw");
 }
 
+/* mlx5's fw reporter is for errors that are not fatal. It has no recovery, so it fails for good. */
+static bool awaits_recovery(const struct device_row *device, const struct health_row *row)
+{
+	if (text_equal(device->driver, "mlx5_core") && text_equal(row->reporter, "fw"))
+		return false;
+	return reading_positive(row->failing);
+}
+
 /* Returns whether the device has reported any error, and says what is wrong now in `faults`. */
-static bool weigh_health(const struct inspection *inspection, const char *device,
+static bool weigh_health(const struct inspection *inspection, const struct device_row *device,
 			 struct buffer *faults)
 {
 	const struct placement_row *bus =
-		view_first(rows_with(inspection, &placement_table, device));
+		view_first(rows_with(inspection, &placement_table, device->device));
 	bool any = false;
 
-	FOR_EACH_ROW(health_row, row, rows_with(inspection, &health_table, device)) {
+	FOR_EACH_ROW(health_row, row, rows_with(inspection, &health_table, device->device)) {
 		struct rise rise = rise_of(inspection, &health_table, row, "errors");
 		const char *separator = faults->length ? ", and " : "";
 
-		if (reading_positive(row->failing))
+		if (awaits_recovery(device, row))
 			buffer_printf(faults,
 				      "%sits %s reporter has an error that is not recovered",
 				      separator, row->reporter);
@@ -64,7 +72,7 @@ static void judge_health(struct inspection *inspection, const struct device_row 
 	struct buffer faults = { 0 };
 	struct finding_row *finding;
 
-	if (!weigh_health(inspection, device->device, &faults))
+	if (!weigh_health(inspection, device, &faults))
 		return;
 	finding = finding_add(inspection, faults.length ? SEVERITY_WARNING : SEVERITY_INFO,
 			      device->device, NO_PORT);
@@ -77,7 +85,7 @@ static void judge_health(struct inspection *inspection, const struct device_row 
 		       "update the firmware, then reseat or replace the card.",
 		       address.text);
 	} else {
-		SUMMARY(finding, "%s has reported errors of its own, and has recovered from them.",
+		SUMMARY(finding, "%s has reported errors of its own, and has carried on.",
 			device->device);
 		ADVICE(finding, "They may be old: `dmesg -T | grep %s` says when.", address.text);
 		finding->symptom[0] = '\0';

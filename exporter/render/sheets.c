@@ -7,6 +7,7 @@
 #include "checks/ports.h"
 #include "rows/address.h"
 #include "rows/connection.h"
+#include "rows/pod.h"
 #include "rows/resource.h"
 #include "rows/sm.h"
 #include "snapshot/own_tables.h"
@@ -58,7 +59,10 @@ static void add_port(struct sheet *sheet, const struct snapshot *snapshot,
 	netdev = snapshot_find(snapshot, &netdev_table, &like);
 
 	port_cell(sheet, port->device, port->port);
-	if (port->function == FUNCTION_PHYSICAL && !port->is_switchdev_uplink)
+	if (snapshot_select(snapshot, &device_pod_table, port->device).count)
+		sheet_cell(sheet, "%s (%s, in a pod)", link_layer_names[port->link_layer],
+			   role_name(port));
+	else if (port->function == FUNCTION_PHYSICAL && !port->is_switchdev_uplink)
 		sheet_cell(sheet, "%s", link_layer_names[port->link_layer]);
 	else
 		sheet_cell(sheet, "%s (%s)", link_layer_names[port->link_layer], role_name(port));

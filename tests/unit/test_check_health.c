@@ -70,6 +70,17 @@ FIRES(adapter_unhealthy, INFO, for_an_old_error_that_was_recovered)
 	add_reporter("fw_fatal", 1, false);
 }
 
+FIRES(adapter_unhealthy, INFO, for_an_old_error_of_mlx5_that_was_not_fatal)
+{
+	add_reporter("fw", 1, true);
+}
+
+FIRES(adapter_unhealthy, WARNING, for_the_same_state_of_bnxt_where_it_is_fatal)
+{
+	add_reporter("fw", 1, true);
+	TEXT_COPY(host_device("mlx5_0")->driver, "bnxt_en");
+}
+
 FIRES(adapter_unhealthy, INFO, for_a_queue_that_the_driver_has_just_mended)
 {
 	add_other_rise(&health_table, add_reporter("tx", 9, false), "errors", 1, 60);
