@@ -15,7 +15,11 @@ pytestmark = pytest.mark.parametrize("release", releases(), ids=lambda one: one.
 
 OTHER_DRIVERS = {
     "mlx4_core": ["sq_num_rire", "rq_num_rire", "sq_num_lle", "rq_num_lle", "sq_num_tree"],
-    "bnxt_en": ["remote_invalid_req_err", "max_retry_exceeded"],
+    "bnxt_en": [
+        "remote_invalid_req_err", "max_retry_exceeded", "rx_roce_discards", "unrecoverable_err",
+        "res_rx_pci_err", "res_tx_pci_err",
+    ],
+    "efa": ["no_completion_cmds"],
 }
 
 
@@ -25,6 +29,7 @@ def serve_odd_host(exporter, directory):
     for driver, files in OTHER_DRIVERS.items():
         port = sysfs.add_device(f"{driver}0", driver=driver).port()
         port.at("hw_counters").write_all(dict.fromkeys(files, 0))
+    sysfs.add_device("efa1", driver="efa").write("hw_counters/no_completion_cmds", 0)
     sysfs.add_device("smi0")
     sysfs.add_device("manager0")
     sysfs.add_device("switchdev0", ports=2, link_layer="Ethernet").write("hw_counters/drops", 0)
@@ -36,6 +41,8 @@ def serve_odd_host(exporter, directory):
     interface.write_all({"flags": "0x1003", "type": 1, "bonding/slaves": "eth0 eth1"})
     sysfs.link("class/net/bond0", interface)
 
+    # As in a container, process 2 is not the kernel's.
+    procfs.write("2/status", "Name:\tsh\nState:\tS\nTgid:\t2\nPid:\t2")
     procfs.add_process(100, "job", state="D", holds="/dev/infiniband/rdma_cm", wchan="ucma_close")
     return exporter.serve(
         sysfs.flag, procfs.flag, "--device.management=manager0",
