@@ -24,11 +24,15 @@ route:
       receiver: nobody
     - matchers: [page = true]
       receiver: pager
-      # The subject tells one dead switch, or one unexpected manager, from the next.
+      # The subject tells one dead switch from the next.
       group_by: [alertname, subnet, subject]
       group_wait: 30s
       group_interval: 5m
       repeat_interval: 4h
+      routes:
+        # A rogue subnet manager raises both at once.
+        - matchers: [alertname =~ "RdmaMultipleMasters|RdmaUnexpectedSubnetManager"]
+          group_by: [subnet]
 
 # In each rule the source is a cause and the targets are its effects. An alert that pages is muted
 # only by another that pages.
@@ -72,8 +76,7 @@ inhibit_rules:
     equal: [instance, device]
 
   - source_matchers: [alertname = RdmaMultipleMasters]
-    target_matchers:
-      - alertname =~ "Rdma(UnexpectedSubnetManager|OrphanedPorts|MasterChanged|SmLid.*)"
+    target_matchers: [alertname =~ "Rdma(OrphanedPorts|MasterChanged|SmLid.*)"]
     equal: [subnet]
 
   - source_matchers: [alertname = RdmaNoSubnetManager]

@@ -122,6 +122,7 @@ def receiver_of(labels):
 @pytest.mark.parametrize("alert, more, receiver", [
     ("RdmaPortDown", {}, "pager"),
     ("RdmaPortDown", {"cause": "switch_down"}, "nobody"),
+    ("RdmaMultipleMasters", {}, "pager"),
     ("RdmaTaskStuck", {}, "tickets"),
     ("RdmaCableErrors", {}, "tickets"),
     ("RdmaCableSaturated", {}, "nobody"),
