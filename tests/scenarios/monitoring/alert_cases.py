@@ -175,7 +175,7 @@ PORTS = [
         PORT | {"type": "crc"}, "node1 mlx5_0 port 1 counts 2 crc a second.",
     ),
     Case(
-        "RdmaPortErrors", 59,
+        "RdmaPortErrors", 32,
         errors("symbol_error", bursts(5000, every=10)), errors("symbol_error", bursts(5, every=10)),
         PORT | {"type": "symbol_error"}, "node1 mlx5_0 port 1 counts 16.7 symbol_error a second.",
     ),
@@ -303,7 +303,7 @@ CONNECTIONS = [
         "node1 mlx5_0 port 1 loses packets; 500 retransmit a second; 20 sequence_error a second.",
     ),
     Case(
-        "RdmaPacketLoss", 59,
+        "RdmaPacketLoss", 32,
         transport("retransmit", bursts(30_000, every=10)),
         transport("retransmit", bursts(2000, every=10)),
         PORT, "node1 mlx5_0 port 1 loses packets; 100 retransmit a second.",
@@ -601,9 +601,9 @@ FABRIC = [
         "The link from leaf1 port 3 to spine2 port 1 is down.",
     ),
     Case(
-        "RdmaCableErrors", 59,
+        "RdmaCableErrors", 32,
         cable_errors("symbol_error", bursts(5000, every=10), UPLINK),
-        cable_errors("symbol_error", steps(0, 5000, every=45), UPLINK)
+        cable_errors("symbol_error", steps(0, 5000, every=18), UPLINK)
         | cable_errors("symbol_error", bursts(5, every=10)),
         cable_labels(UPLINK) | {"type": "symbol_error"},
         "leaf1 port 9, cabled to spine1 port 1, counts 16.7 symbol_error a second.",

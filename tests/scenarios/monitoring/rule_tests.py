@@ -1,6 +1,7 @@
 """Runs `promtool test rules` on the healthy cluster, with some of its series changed."""
 
 import json
+import os
 import subprocess
 
 from harness.paths import tool
@@ -14,7 +15,11 @@ LEAN_OMITS = {"errors_total": 0, "state_id": 4}
 
 
 def promtool(*arguments):
-    result = subprocess.run([tool("promtool"), *arguments], capture_output=True, text=True)
+    # Collecting its garbage less often saves a fifth of its time.
+    result = subprocess.run(
+        [tool("promtool"), *arguments], capture_output=True, text=True,
+        env={**os.environ, "GOGC": "800"},
+    )
     assert result.returncode == 0, result.stdout + result.stderr
     return result.stdout
 
@@ -71,11 +76,12 @@ def scenario(changes, minute, answers, alerts=(), mode="all"):
 
 
 def run_scenarios(directory, *scenarios, rule_files=RULE_FILES):
-    # Evaluating every rule every minute for hours is slow.
-    until = scenarios[0]["promql_expr_test"][0]["eval_time"]
+    # Evaluating every rule every minute is slow, so a long scenario gets every fifth minute. One
+    # that needs each minute ends at a minute that is no multiple of 5.
+    until = int(scenarios[0]["promql_expr_test"][0]["eval_time"][:-1])
     (directory / "test.yml").write_text(json.dumps({
         "rule_files": [str(path) for path in rule_files],
-        "evaluation_interval": "1m" if int(until[:-1]) < 60 else "5m",
+        "evaluation_interval": "5m" if until >= 30 and until % 5 == 0 else "1m",
         "group_eval_order": [group["name"] for group in GROUPS],
         "tests": scenarios,
     }))

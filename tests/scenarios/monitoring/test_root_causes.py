@@ -96,8 +96,8 @@ FAULTS = {
 def test_a_fault_is_one_alert_which_outlives_a_restart(check, fault, mode):
     changes, alert, job = FAULTS[fault]
     restarted = without(changes, f'job="{job}"', 15, 17)
-    answers = never_ended(alert, 14, 29) | no_other_has_fired(alert)
-    check(scenario(restarted, 29, answers, mode=mode))
+    answers = never_ended(alert, 14, 24) | no_other_has_fired(alert)
+    check(scenario(restarted, 24, answers, mode=mode))
 
 
 @both_modes
@@ -110,7 +110,7 @@ def test_an_alert_outlives_an_exporter_that_forgets_the_fabric(check, fault, mod
             series: values for series, values in without(changes, end, 15).items()
             if series.startswith("rdma_fabric_port_info")
         }
-    check(scenario(changes, 29, never_ended(alert, 14, 29) | no_other_has_fired(alert), mode=mode))
+    check(scenario(changes, 24, never_ended(alert, 14, 24) | no_other_has_fired(alert), mode=mode))
 
 
 @both_modes
@@ -159,7 +159,7 @@ def test_a_dead_switch_has_its_effects_in_its_text(check):
 def test_hosts_behind_a_dead_leaf_name_the_cause_and_their_switch_port(check, mode):
     restarted = without(DEAD_LEAF, 'job="hosts"', 15, 16)
     labels = PORT | {"port": "1", "cause": "switch_down", "severity": "critical", "page": "true"}
-    check(scenario(restarted, 29, {
+    check(scenario(restarted, 24, {
         'count by (alertname, cause) (last_over_time(ALERTS{alertstate="firing"}[1h]))': [
             ({"alertname": "RdmaSwitchUnreachable"}, 1),
             ({"alertname": "RdmaPortDown", "cause": "switch_down"}, 1),

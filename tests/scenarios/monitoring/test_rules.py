@@ -3,10 +3,10 @@
 import re
 
 import pytest
-from alert_cases import CASES, FABRIC, NODE1, PORT, UPLINK, cable_errors
+from alert_cases import CASES, NODE1, PORT, UPLINK, cable_errors
 from harness.paths import ROOT
 from healthy_cluster import GUIDS, cable, cable_labels, finding, merged, port, port_info, rising
-from rule_tests import ALL_FIRING, promtool, scenario
+from rule_tests import ALL_FIRING, lean, promtool, scenario
 from shipped import ALERTS, CHECKS, PROMETHEUS, RULE_FILES, RULES, runbook
 
 JOIN = "host_port:rdma_fabric_port_info:join"
@@ -50,7 +50,8 @@ def test_every_alert_has_a_fault_and_a_near_miss():
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case.alert)
 def test_an_alert_fires_alone_on_its_fault_and_not_on_a_near_miss(check, case):
-    modes = ["all", "lean"] if case in FABRIC else ["all"]
+    differs = any(lean(changes) != changes for changes in (case.fault, case.near_miss))
+    modes = ["all", "lean"] if differs else ["all"]
     check(
         *(firing(case, mode=mode) for mode in modes),
         *(scenario(case.near_miss, case.minute, {ALL_FIRING: []}, mode=mode) for mode in modes),
