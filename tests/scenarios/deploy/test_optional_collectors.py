@@ -67,7 +67,10 @@ def check(metrics, status, way, names):
         (pod,) = metrics.select("rdma_device_pod_info", device="fake1")
         assert pod.labels["pod_uid"].startswith("0b5e7a1c-")
         assert pod.labels.get("pod_name", "") == ("" if way == "systemd" else "worker-0")
-    assert not metrics.select("rdma_exporter_collector_unavailable")
+
+    # The invented adapter has no uverbs file, and the chart's pod no device files at all.
+    unavailable = metrics.select("rdma_exporter_collector_unavailable")
+    assert {sample.labels["reason"] for sample in unavailable} <= {"no_verbs"}
 
 
 @pytest.mark.heavy
