@@ -13,7 +13,7 @@ from harness.procfs import Procfs
 
 MONITOR = json.loads((ROOT / "deploy/node-problem-detector/rdma-monitor.json").read_text())
 (RULE,) = MONITOR["rules"]
-MANUAL = (ROOT / "docs/doctor.md").read_text()
+MANUAL = (ROOT / "docs/draining.md").read_text()
 
 HEALTHY, PROBLEM, UNKNOWN = range(3)
 DOWN = {"state": "1: DOWN", "phys_state": "2: Polling"}
