@@ -37,6 +37,7 @@ static void add_port(struct rows *rows, const struct node_record *record, int32_
 		*row = port->errors;
 		NAME_NODE(row, record, subnet);
 		row->port = number;
+		row->interruptions = reading_of(port->interruptions);
 		row->age = reading_of((clock_now() - port->errors_read_at) / MILLISECOND);
 	}
 
@@ -47,6 +48,7 @@ static void add_port(struct rows *rows, const struct node_record *record, int32_
 		*row = port->reason;
 		NAME_NODE(row, record, subnet);
 		row->port = number;
+		row->link_is_up = port->is_up;
 	}
 	if (port->has_module)
 		add_module(rows, record, number, subnet);

@@ -114,6 +114,7 @@ void record_forget_boot(struct node_record *record)
 
 		port->has_module = port->wants_reason = false;
 		port->drops = port->reason.info = (struct reading){ 0 };
+		port->interruptions++;
 	}
 	if (record->health)
 		record->health->has_system = record->health->has_sensors = false;

@@ -34,6 +34,7 @@ struct port_record {
 	bool was_seen, is_up;
 	uint8_t lanes; /* when its link was last up */
 	struct reading drops;
+	uint64_t interruptions;
 	bool wants_reason;
 	struct down_reason_row reason;
 	bool has_module;

@@ -280,6 +280,8 @@ static enum physical_gap take_drops(const struct subject *subject, unsigned int 
 	struct reading drops =
 		reading_of_counter(mad_get_field((void *)answer, 0, IB_PC_LINK_DOWNED_F), 8, 0);
 
+	if (drops.value != port->drops.value)
+		port->interruptions++;
 	if (drops.value != port->drops.value || drops.state == READING_AT_CEILING) {
 		port->has_module = false;
 		if (drops.value)

@@ -92,6 +92,9 @@ static const struct column bit_error_columns[] = {
 	{ BIT_ERRORS(symbol), .window = BIT_ERROR_WINDOW },
 	{ COUNTER("fec_corrected_bit_errors_total", bit_error_row, corrected_bits),
 	  .help = "Bits that error correction has mended. These are normal." },
+	{ COUNTER(NULL, bit_error_row, interruptions), .window = BIT_ERROR_WINDOW,
+	  .help = "It rises when the link has dropped, or its node has restarted, between two "
+		  "turns." },
 	{ 0 },
 };
 
@@ -126,6 +129,8 @@ static const struct label down_reason_details[] = {
 	  .help = "The reason that the far end has given, if any." },
 	{ LABEL("blame", LABEL_ENUM, down_reason_row, blame), .names = blame_names,
 	  .help = "Which end took the link down: local, remote, or empty if it is not known." },
+	{ LABEL("link_is_up", LABEL_FLAG, down_reason_row, link_is_up),
+	  .help = "Whether the port's link was up when its node was last asked." },
 	{ 0 },
 };
 

@@ -81,8 +81,12 @@ static struct excess judge_register(const struct graph *graph, const struct grap
 	if (!row || !reading_positive(row->symbol_errors))
 		return (struct excess){ 0 };
 
-	/* Its readings are too far apart to tell the errors of a drop from any others. */
-	if (cable_drops(graph, port->cable).amount)
+	/*
+	 * Its readings are too far apart to tell the errors of a drop from any others. The memory
+	 * has no drops that a dead switch caused, so the collector's own count is needed too.
+	 */
+	if (cable_drops(graph, port->cable).amount ||
+	    rise_find(graph->snapshot, &bit_error_table, row, "interruptions").amount)
 		return (struct excess){ 0 };
 	excess = judge(port, rise_find(graph->snapshot, &bit_error_table, row, "symbol_errors"),
 		       limit, BIT_ERROR_WINDOW);
@@ -91,7 +95,7 @@ static struct excess judge_register(const struct graph *graph, const struct grap
 	return judge_since_clear(port, row, limit);
 }
 
-struct excess port_symbol_excess(const struct graph *graph, const struct graph_port *port)
+struct excess port_swept_excess(const struct graph *graph, const struct graph_port *port)
 {
 	struct excess excess =
 		judge_swept(graph, port, CABLE_SYMBOLS_12_MINUTES, SYMBOL_RATIO_12_MINUTES);
@@ -99,6 +103,13 @@ struct excess port_symbol_excess(const struct graph *graph, const struct graph_p
 	if (!excess.rise.amount)
 		excess = judge_swept(graph, port, CABLE_SYMBOLS_125_MINUTES,
 				     SYMBOL_RATIO_125_MINUTES);
+	return excess;
+}
+
+struct excess port_symbol_excess(const struct graph *graph, const struct graph_port *port)
+{
+	struct excess excess = port_swept_excess(graph, port);
+
 	if (!excess.rise.amount && port->cable)
 		excess = judge_register(graph, port);
 	return excess;

@@ -14,6 +14,8 @@ struct excess {
 	bool is_since_clear; /* nobody watched them rise, and the counter's own age is the time */
 };
 
+/* The first goes by the sweep's counter alone, and the second by the physical collector's too. */
+struct excess port_swept_excess(const struct graph *graph, const struct graph_port *port);
 struct excess port_symbol_excess(const struct graph *graph, const struct graph_port *port);
 
 #endif

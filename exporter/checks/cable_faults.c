@@ -32,14 +32,21 @@ bool port_error_is_rising(const struct graph *graph, const struct graph_port *po
 	return threshold_is_passed(cable_counter_names[counter], rise.amount, rise.seconds);
 }
 
-static bool has_rising_errors(const struct graph *graph, const struct cable *cable)
+bool sweep_shows_rising_errors(const struct graph *graph, const struct cable *cable)
 {
 	for (int counter = 0; counter < N_CABLE_ERRORS; counter++) {
 		if (port_error_is_rising(graph, cable->ends[0], counter) ||
 		    port_error_is_rising(graph, cable->ends[1], counter))
 			return true;
 	}
-	return port_symbol_excess(graph, cable->ends[0]).rise.amount ||
+	return port_swept_excess(graph, cable->ends[0]).rise.amount ||
+	       port_swept_excess(graph, cable->ends[1]).rise.amount;
+}
+
+static bool has_rising_errors(const struct graph *graph, const struct cable *cable)
+{
+	return sweep_shows_rising_errors(graph, cable) ||
+	       port_symbol_excess(graph, cable->ends[0]).rise.amount ||
 	       port_symbol_excess(graph, cable->ends[1]).rise.amount;
 }
 
@@ -113,12 +120,13 @@ const char *cable_fault_name(enum cable_fault fault)
 	return names[fault];
 }
 
-void port_describe_counts(struct buffer *out, const struct graph_port *port)
+void port_describe_counts(struct buffer *out, const struct graph *graph,
+			  const struct graph_port *port)
 {
 	const char *separator = "";
 
-	for (int counter = 0; port->counters && counter <= CABLE_DROPS; counter++) {
-		struct reading count = port->counters->counts[counter];
+	for (int counter = 0; counter <= CABLE_DROPS; counter++) {
+		struct reading count = port_count(graph, port, counter);
 
 		if (!reading_positive(count))
 			continue;

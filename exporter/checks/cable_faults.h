@@ -33,7 +33,11 @@ bool port_is_miscabled(const struct graph_port *port);
 bool port_error_is_rising(const struct graph *graph, const struct graph_port *port,
 			  enum cable_counter counter);
 
+/* Whether the counters that sweeps read are enough to show that the cable's errors rise. */
+bool sweep_shows_rising_errors(const struct graph *graph, const struct cable *cable);
+
 /* Appends the errors and drops that the end has counted, as "symbol_error 12, link_downed 2". */
-void port_describe_counts(struct buffer *out, const struct graph_port *port);
+void port_describe_counts(struct buffer *out, const struct graph *graph,
+			  const struct graph_port *port);
 
 #endif

@@ -1,5 +1,4 @@
-/* The check of the fabric's cables that are down. Each has one finding, which tells of both ends.
- */
+/* The check of the fabric's cables that are down. Each has one finding, for both ends. */
 #include "checks/cable_evidence.h"
 #include "checks/fabric_findings.h"
 #include "checks/ports.h"
@@ -59,7 +58,7 @@ static void report_down_cable(struct inspection *inspection, const struct cable 
 			     bottom->node->active_uplinks, bottom->node->uplinks);
 	cite_down_reasons(finding, inspection->graph, cable);
 	cite_cable_parts(finding, inspection->graph, cable);
-	cite_counts(finding, cable);
+	cite_counts(finding, inspection->graph, cable);
 	advise_for_down_cable(finding, cable);
 }
 

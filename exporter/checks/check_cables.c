@@ -51,6 +51,15 @@ static bool is_told_by_local_port(const struct inspection *inspection, const str
 	return false;
 }
 
+/* Only the shard of the upper end has that end's bit errors, so it tells what they alone show. */
+static bool is_this_shards_to_tell(const struct graph *graph, const struct cable *cable,
+				   enum cable_fault fault)
+{
+	if (cable_is_in_shard(cable))
+		return true;
+	return fault == FAULT_ERRORS && !sweep_shows_rising_errors(graph, cable);
+}
+
 static void judge_counters(struct inspection *inspection, const struct counter_check *check)
 {
 	struct buffer worn = { 0 };
@@ -62,7 +71,8 @@ static void judge_counters(struct inspection *inspection, const struct counter_c
 		enum cable_fault fault = cable_fault(inspection->graph, cable);
 		struct worn_cable entry = { cable, check->count(inspection->graph, cable) };
 
-		if (!cable_is_in_shard(cable) || cable_has_role(cable, ROLE_AGGREGATION))
+		if (!is_this_shards_to_tell(inspection->graph, cable, fault) ||
+		    cable_has_role(cable, ROLE_AGGREGATION))
 			continue;
 		if (fault == check->fault &&
 		    !is_told_by_local_port(inspection, cable, check->of_local_port,
@@ -83,7 +93,7 @@ static void judge_counters(struct inspection *inspection, const struct counter_c
 		finding = cable_finding(inspection, SEVERITY_INFO, cable);
 		finding->symptom[0] = '\0';
 		check->report_count(finding, inspection->graph, cable);
-		cite_counts(finding, cable);
+		cite_counts(finding, inspection->graph, cable);
 	}
 	ration_close(inspection, &ration, check->what);
 	buffer_free(&worn);
@@ -113,7 +123,7 @@ static void report_flapping(struct inspection *inspection, const struct cable *c
 	finding_cite(finding, "it is %s now", cable->status == CABLE_UP ? "up" : "down");
 	cite_down_reasons(finding, inspection->graph, cable);
 	cite_cable_parts(finding, inspection->graph, cable);
-	cite_counts(finding, cable);
+	cite_counts(finding, inspection->graph, cable);
 	ADVICE(finding,
 	       "Unless either end keeps restarting, reseat the cable, then replace it, then "
 	       "try another switch port. " HOW_TO_CLEAR);
@@ -218,7 +228,7 @@ static void report_rising_errors(struct inspection *inspection, const struct cab
 		cite_error_ratio(finding, inspection->graph, ends[i]);
 		cite_weak_lane(finding, inspection->graph, ends[i]);
 	}
-	cite_counts(finding, cable);
+	cite_counts(finding, inspection->graph, cable);
 	ADVICE(finding,
 	       "Reseat the cable, clean optical connectors, then replace it. An end counts "
 	       "what it receives, so the fault may be at the other.");

@@ -1,6 +1,7 @@
 /* Checks of error counters: a warning while they rise, and otherwise information. */
 #include <inttypes.h>
 
+#include "checks/cable_evidence.h"
 #include "checks/interface_evidence.h"
 #include "checks/neighbors.h"
 #include "checks/ports.h"
@@ -109,6 +110,22 @@ static bool speaks_for_cable(const struct port_row *port)
 	return !port_row_is_auxiliary(port) || port->function == FUNCTION_PHYSICAL;
 }
 
+/* The fabric's checks leave this host's own cable to these, which so must say all that is known. */
+static void cite_cable(const struct inspection *inspection, struct finding_row *finding,
+		       const struct port_row *port)
+{
+	const struct graph *graph = inspection->graph;
+	const struct graph_port *end = graph_find_port(graph, port->node_guid, port->port);
+
+	cite_neighbor(inspection, finding);
+	cite_modules(inspection, finding);
+	if (!end || !end->cable)
+		return;
+	cite_down_reasons(finding, graph, end->cable);
+	cite_cable_parts(finding, graph, end->cable);
+	cite_weak_lane(finding, graph, end);
+}
+
 static void report_link_errors(struct inspection *inspection, const struct port_row *port,
 			       struct tally *tally)
 {
@@ -127,8 +144,7 @@ static void report_link_errors(struct inspection *inspection, const struct port_
 				"--window=1m` shows whether they rise.");
 	}
 	finding_cite(finding, "since the last reset: %s", buffer_string(&tally->counts));
-	cite_neighbor(inspection, finding);
-	cite_modules(inspection, finding);
+	cite_cable(inspection, finding, port);
 }
 
 static void check_link_errors(struct inspection *inspection)
@@ -211,8 +227,7 @@ static void report_flapping(struct inspection *inspection, const struct port_row
 			count.value == 1 ? "drop" : "drops");
 	finding_cite(finding, "%s is %s%" PRIu64 " since the last reset", drops->name.text,
 		     at_least(count), count.value);
-	cite_neighbor(inspection, finding);
-	cite_modules(inspection, finding);
+	cite_cable(inspection, finding, port);
 	ADVICE(finding,
 	       "`dmesg -T` says when. Unless either end was restarting, suspect the cable, then "
 	       "the two ports: move it to another switch port to tell them apart.");

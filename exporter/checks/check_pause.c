@@ -17,20 +17,23 @@ struct pause {
 static struct pause longest_pause(const struct inspection *inspection,
 				  const struct ethernet_row *interface, const char *counter)
 {
+	struct priority_row like = { .port = interface->port };
 	struct pause longest = { .counter = counter };
 
-	FOR_EACH_ROW(
-		priority_row, row,
-		rows_of_port(inspection, &priority_table, interface->device, interface->port)) {
-		struct rise rise = rise_of(inspection, &priority_table, row, counter);
+	TEXT_COPY(like.device, interface->device);
+	TEXT_COPY(like.member, interface->member);
+	for (; like.priority <= PRIORITY_GLOBAL; like.priority++) {
+		const struct priority_row *row = row_like(inspection, &priority_table, &like);
+		struct rise rise;
 		double fraction;
 
-		if (!rise.amount || rise.seconds <= 0 ||
-		    !text_equal(row->member, interface->member))
+		if (!row)
+			continue;
+		rise = rise_of(inspection, &priority_table, row, counter);
+		if (!rise.amount || rise.seconds <= 0)
 			continue;
 
-		/* A driver that refreshes its counters on a timer can show more than all the time.
-		 */
+		/* Counters that a driver refreshes on a timer can show more than all the time. */
 		fraction = (double)rise.amount / 1e6 / rise.seconds;
 		if (fraction > 1)
 			fraction = 1;

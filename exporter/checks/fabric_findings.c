@@ -1,6 +1,7 @@
 #include "checks/fabric_findings.h"
 
 #include "rows/physical.h"
+#include "snapshot/own_tables.h"
 
 #define MOST_INFO 50
 #define MOST_FAULTS 200
@@ -63,7 +64,7 @@ void ration_close(struct inspection *inspection, const struct ration *ration, co
 	}
 }
 
-void cite_counts(struct finding_row *finding, const struct cable *cable)
+void cite_counts(struct finding_row *finding, const struct graph *graph, const struct cable *cable)
 {
 	const struct graph_port *bottom = cable_bottom(cable);
 	const struct graph_port *ends[] = { bottom, cable->ends[cable->ends[0] == bottom] };
@@ -71,7 +72,7 @@ void cite_counts(struct finding_row *finding, const struct cable *cable)
 
 	for (size_t i = 0; i < ARRAY_SIZE(ends); i++) {
 		counts.length = 0;
-		port_describe_counts(&counts, ends[i]);
+		port_describe_counts(&counts, graph, ends[i]);
 		if (counts.length)
 			finding_cite(finding, "%s has counted %s since its last reset",
 				     END_WORDS(ends[i]), buffer_string(&counts));
@@ -80,6 +81,22 @@ void cite_counts(struct finding_row *finding, const struct cable *cable)
 				     END_WORDS(ends[i]));
 	}
 	buffer_free(&counts);
+}
+
+static bool has_physical_readings(const struct inspection *inspection)
+{
+	return inspection->graph->has_physical_rows ||
+	       snapshot_view(inspection->snapshot, &switch_sensor_table).count ||
+	       snapshot_view(inspection->snapshot, &switch_fan_table).count;
+}
+
+/* A server's next job makes up for what one has left out, but a single command has no next. */
+static bool physical_ran_out_of_time(const struct inspection *inspection)
+{
+	const char *collector = collectors[collector_of_table(&physical_gap_table)]->name;
+
+	return inspection->config->diagnosing &&
+	       snapshot_select(inspection->snapshot, &truncation_table, collector).count;
 }
 
 void skip_unseen_physical_layer(struct inspection *inspection)
@@ -92,7 +109,14 @@ void skip_unseen_physical_layer(struct inspection *inspection)
 		 snapshot_view(inspection->snapshot, &fabric_module_table).count)
 		check_cannot_answer(inspection, "the physical layer is judged only together with "
 						"the fabric collector's sweep");
-	if (unread)
+	if (physical_ran_out_of_time(inspection))
+		check_cannot_answer(inspection,
+				    "the physical collector had no time for some nodes; "
+				    "raise --collector.physical.timeout");
+	else if (unread && !has_physical_readings(inspection))
+		check_cannot_answer(inspection, "no node gave its physical layer; "
+						"rdma_fabric_node_physical_missing says why");
+	else if (unread)
 		check_skip(inspection, "the physical layer of %zu node%s was not read in full",
 			   unread, plural(unread));
 }

@@ -35,7 +35,7 @@ bool ration_allows(struct ration *ration, enum severity severity);
 void ration_close(struct inspection *inspection, const struct ration *ration, const char *what);
 
 /* Adds the errors and drops that each end has counted to the evidence. */
-void cite_counts(struct finding_row *finding, const struct cable *cable);
+void cite_counts(struct finding_row *finding, const struct graph *graph, const struct cable *cable);
 
 /* Records what the physical collector did not see, on a host that looks at a fabric. */
 void skip_unseen_physical_layer(struct inspection *inspection);

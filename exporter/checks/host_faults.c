@@ -70,7 +70,8 @@ static struct finding_row *add_for_node(struct host_scope *scope, const char *ch
 	return finding;
 }
 
-static void cite_end(struct finding_row *finding, const struct graph_port *port)
+static void cite_end(struct finding_row *finding, const struct graph *graph,
+		     const struct graph_port *port)
 {
 	struct buffer counts = { 0 };
 
@@ -78,7 +79,7 @@ static void cite_end(struct finding_row *finding, const struct graph_port *port)
 		finding_cite(finding, "%s does not answer", NODE_WORDS(port->node));
 		return;
 	}
-	port_describe_counts(&counts, port);
+	port_describe_counts(&counts, graph, port);
 	finding_cite(finding, "%s is %s%s%s", END_WORDS(port), port_state_name(port->row->state),
 		     counts.length ? ", and has counted " : "", buffer_string(&counts));
 	if (port->planned && port->planned != port_far_end(port))
@@ -92,8 +93,8 @@ void report_faulty_cable(struct host_scope *scope, const struct cable *cable,
 	struct finding_row *finding = add_for_cable(scope, kinds[fault].check, cable);
 
 	SUMMARY(finding, "The cable from %s %s.", CABLE_WORDS(cable), kinds[fault].predicate);
-	cite_end(finding, cable_bottom(cable));
-	cite_end(finding, port_far_end(cable_bottom(cable)));
+	cite_end(finding, scope->graph, cable_bottom(cable));
+	cite_end(finding, scope->graph, port_far_end(cable_bottom(cable)));
 	ADVICE(finding, "%s", kinds[fault].advice);
 }
 
@@ -116,8 +117,8 @@ void report_inactive_cable(struct host_scope *scope, const struct cable *cable)
 	struct finding_row *finding = add_for_cable(scope, "port_not_active", cable);
 
 	SUMMARY(finding, "The cable from %s has a link, but is not active.", CABLE_WORDS(cable));
-	cite_end(finding, cable_bottom(cable));
-	cite_end(finding, port_far_end(cable_bottom(cable)));
+	cite_end(finding, scope->graph, cable_bottom(cable));
+	cite_end(finding, scope->graph, port_far_end(cable_bottom(cable)));
 	TEXT_COPY(finding->symptom, SLOW_JOBS);
 	ADVICE(finding, "If it stays so, see what the subnet manager's log (opensm.log) says of "
 			"these ports.");

@@ -172,6 +172,8 @@ static void judge_switches(struct selection *selection)
 		if (!node_is_switch(node) || !scope_has_node(scope, node))
 			continue;
 		want(selection, node_subject(node).text, check_of_fault(FAULT_MISCABLED));
+		want(selection, node_subject(node).text, "overheating");
+		want(selection, node_subject(node).text, "fan_failed");
 		if (has_cable_between(scope, node))
 			want(selection, node_subject(node).text, NULL);
 		if (scope->n_leaves > 1)

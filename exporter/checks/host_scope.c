@@ -6,6 +6,7 @@
 #include "checks/topics.h"
 #include "fabric/paths.h"
 #include "fabric/places.h"
+#include "rows/physical.h"
 #include "rows/port.h"
 #include "rows/sm.h"
 #include "snapshot/own_tables.h"
@@ -164,7 +165,8 @@ static bool lacks_an_answer(const struct host_scope *scope, struct buffer *reaso
 
 	if (scope->has_this_machine)
 		return verdict_has_gaps(snapshot, reason);
-	if (verdict_lacks_collector(snapshot, collector_of_table(&census_table), reason))
+	if (verdict_lacks_collector(snapshot, collector_of_table(&census_table), reason) ||
+	    verdict_lacks_collector(snapshot, collector_of_table(&bit_error_table), reason))
 		return true;
 	FOR_EACH_ROW(skip_row, skip, snapshot_view(snapshot, &skip_table)) {
 		if (skip->was_asked_for &&

@@ -62,7 +62,12 @@ const struct bit_error_row *port_bit_errors(const struct graph *graph,
 const struct down_reason_row *port_down_reason(const struct graph *graph,
 					       const struct graph_port *port)
 {
-	return port_row_in(graph, &down_reason_table, port);
+	const struct down_reason_row *row = port_row_in(graph, &down_reason_table, port);
+
+	/* The link has dropped since the node was asked, so that reason is of an earlier drop. */
+	if (row && row->link_is_up && port_status(port) != LINK_UP)
+		return NULL;
+	return row;
 }
 
 const struct fabric_module_row *port_module_row(const struct graph *graph,

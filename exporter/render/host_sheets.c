@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "checks/ports.h"
+#include "fabric/physical_rows.h"
 #include "fabric/places.h"
 #include "number.h"
 
@@ -93,7 +94,7 @@ static enum concern concern_of_end(const struct host_scope *scope, const struct 
 	if (!port_counters_were_read(port))
 		return CONCERN_UNREAD;
 	for (int counter = 0; counter <= CABLE_DISCARDS; counter++) {
-		if (!reading_positive(port->counters->counts[counter]))
+		if (!reading_positive(port_count(scope->graph, port, counter)))
 			continue;
 		if (port_rise(scope->graph, port, counter).amount)
 			return CONCERN_NEW_ERRORS;
@@ -146,7 +147,7 @@ static void errors_cell(struct sheet *sheet, const struct host_scope *scope,
 		return;
 	}
 	for (int counter = 0; counter <= CABLE_DISCARDS; counter++) {
-		struct reading count = port->counters->counts[counter];
+		struct reading count = port_count(scope->graph, port, counter);
 		struct rise rise = port_rise(scope->graph, port, counter);
 
 		if (reading_is(count, 0))

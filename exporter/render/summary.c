@@ -2,10 +2,12 @@
 
 #include <inttypes.h>
 
+#include "checks/fabric_findings.h"
 #include "fabric/places.h"
 #include "render/host_sheets.h"
 #include "render/sheets.h"
 #include "rows/adapter.h"
+#include "rows/physical.h"
 #include "rows/pod.h"
 #include "rows/port.h"
 
@@ -48,6 +50,17 @@ static void note_functions_elsewhere(struct summary *summary, const struct snaps
 					       "--collector.port.pods reads those of pods.");
 }
 
+static void note_physical_gaps(struct summary *summary, const struct snapshot *snapshot)
+{
+	size_t unread = snapshot_view(snapshot, &physical_gap_table).count;
+
+	if (unread && summary->verdict != VERDICT_UNKNOWN)
+		note(summary,
+		     "The physical layer of %zu node%s was not read in full: "
+		     "rdma_fabric_node_physical_missing says why.",
+		     unread, plural(unread));
+}
+
 struct summary summary_of_machine(const struct snapshot *snapshot, struct view findings)
 {
 	struct summary summary = { 0 };
@@ -60,6 +73,7 @@ struct summary summary_of_machine(const struct snapshot *snapshot, struct view f
 	if (is_fault(summary.verdict) && only_queried_managers(snapshot))
 		note(&summary, "Seeing a rogue subnet manager takes --collector.sm.method=walk.");
 	note_functions_elsewhere(&summary, snapshot);
+	note_physical_gaps(&summary, snapshot);
 	buffer_free(&gap);
 	return summary;
 }

@@ -42,6 +42,7 @@ struct bit_error_row {
 	struct reading received_bits, received_bytes;
 	struct reading raw_errors, effective_errors, symbol_errors;
 	struct reading corrected_bits;
+	struct reading interruptions; /* drops and restarts that the collector has noticed */
 	struct reading lane_errors[MODULE_LANES]; /* raw; absent for a lane that the link lacks */
 } PACKED;
 
@@ -61,6 +62,7 @@ struct down_reason_row {
 	char reason[DOWN_REASON_SIZE];	      /* such as "cable_unplugged" */
 	char remote_reason[DOWN_REASON_SIZE]; /* what the far end has told this one, or "" */
 	uint8_t blame;			      /* enum blame */
+	uint8_t link_is_up;		      /* in the node's latest turn */
 	struct reading info;
 } PACKED;
 

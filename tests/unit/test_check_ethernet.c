@@ -50,6 +50,20 @@ static void pause_for(const struct ethernet_row *interface, uint8_t priority, co
 	add_other_rise(&priority_table, row, counter, milliseconds * 1000, 1);
 }
 
+/* A report can hold this many, and going through all of them for each would take minutes. */
+FIRES(pause_storm, WARNING, for_one_of_thousands_of_members)
+{
+	const struct port_row *port = add_roce_rails(1);
+
+	for (int i = 0; i < 9000; i++) {
+		char member[NETDEV_NAME_SIZE];
+
+		TEXT_FORMAT(member, "eth%d", i);
+		pause_for(add_interface(port, member), 3, RECEIVED, i == 77 ? 920 : 1);
+	}
+	says("the interface is eth77;");
+}
+
 FIRES(pause_storm, WARNING, when_the_switch_stops_this_host)
 {
 	pause_for(add_one_interface(), 3, RECEIVED, 920);

@@ -153,6 +153,40 @@ FIRES(cable_errors, WARNING, from_the_register_where_the_swept_counter_stands_st
 	says("symbol_error by 3 in 10 min");
 }
 
+/* The memory forgives these drops, so only the physical collector can say that there was one. */
+FIRES(cable_errors, INFO, for_a_rise_of_the_register_while_the_far_switch_restarted)
+{
+	struct bit_error_row *errors;
+
+	site_build();
+	sweep_for(12);
+	site_set("spine2", SITE_OFF);
+	site_count("leaf2", 7, CABLE_DROPS, 1);
+	site_sweep();
+	site_set("spine2", SITE_WELL);
+	sweep_for(2);
+	site_show();
+	errors = add_day_of_bits(100);
+	add_other_rise(&bit_error_table, errors, "symbol_errors", 30, 600);
+	add_other_rise(&bit_error_table, errors, "interruptions", 1, 600);
+}
+
+FIRES(link_errors, WARNING, is_the_work_order_for_this_hosts_own_cable)
+{
+	struct port_row *port = add_port("mlx5_0");
+
+	site_build();
+	port->node_guid = site_node("host1")->node_guid;
+	port->link.symbol_error = reading_of(500);
+	add_rise(port, "symbol_error", 500, 30);
+	site_count("host1", 1, CABLE_SYMBOL_ERRORS, 500);
+	site_sweep();
+	site_show();
+	add_fabric_module(port->node_guid, 1, "S1")->module.received.lanes[2] = MICROWATTS(50);
+	says("serial S1");
+	says("lane 3 receives -13.0 dBm");
+}
+
 QUIET(cable_errors, for_raw_errors)
 {
 	build_and_show();
@@ -268,7 +302,7 @@ TEST(a_switchs_page_shows_its_physical_layer)
 	add_identity();
 	add_switch_sensor(0, 61000);
 	add_fan(2, 2100, true);
-	add_day_of_bits(0);
+	add_day_of_bits(12);
 	add_fabric_module(LEAF, 7, "<script>")->module.received.lanes[2] = MICROWATTS(50);
 	ADD(down_reason_table, down_reason_row, .node_guid = LEAF, .port = 8,
 	    .reason = "cable_unplugged");
@@ -284,6 +318,7 @@ TEST(a_switchs_page_shows_its_physical_layer)
 	assert_contains(buffer_string(&page), "<b>2: 2100 (too slow)</b>");
 	assert_contains(buffer_string(&page), "<b>-13.0 dBm (weak)</b>");
 	assert_contains(buffer_string(&page), "raw</span> 1e-06");
+	assert_contains(buffer_string(&page), "symbol_error 12");
 	assert_contains(buffer_string(&page), "<td>cable unplugged</td>");
 	assert_contains(buffer_string(&page), "module alarm");
 	assert_lacks(buffer_string(&page), "<script>");

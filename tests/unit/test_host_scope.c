@@ -1,6 +1,7 @@
 /* doctor --hosts, on rows. Leaf N has the hosts cN1 and cN2, and a cable to each of two spines. */
 #include "host_list.h"
 #include "render/diagnosis.h"
+#include "rows/physical.h"
 #include "rows/sm.h"
 #include "support/host.h"
 
@@ -162,6 +163,36 @@ TEST(hosts_under_one_leaf_need_no_uplinks)
 	ask("c[11-12]", "OK: no fault found on the 2 links of 2 hosts");
 	shows("on leaf1, so traffic between them needs no uplinks");
 	hides("spine");
+}
+
+TEST(hosts_under_one_leaf_depend_on_its_cooling)
+{
+	build_tree(3);
+	ADD(switch_sensor_table, switch_sensor_row, .node_guid = reading_of(LEAF(1)),
+	    .temperature = reading_of(110000), .limit = reading_of(105000));
+	ADD(switch_fan_table, switch_fan_row, .node_guid = reading_of(LEAF(2)),
+	    .too_slow = reading_of(1));
+	ask("c[11-12]", "WARNING: overheating: leaf1");
+	ask("c21", "WARNING: fan_failed: leaf2");
+	ask("c31", "OK");
+}
+
+TEST(hosts_are_not_ok_if_the_physical_collector_was_asked_for_and_failed)
+{
+	build_tree(3);
+	ADD(request_table, request_row, .collector = "physical");
+	ADD(job_table, job_row, .collector = "physical", .device = "mlx5_0", .port = 1,
+	    .success = reading_of(0), .problem = "the port refuses vendor packets");
+	ask("c11", "UNKNOWN: the physical collector could not run");
+}
+
+TEST(hosts_show_the_symbol_errors_that_only_the_physical_collector_has)
+{
+	build_tree(3);
+	ADD(bit_error_table, bit_error_row, .node_guid = reading_of(LEAF(1)), .port = 1,
+	    .symbol_errors = reading_of(7));
+	ask("c11", "OK");
+	shows("none 0 symbol_error 7 0\n");
 }
 
 TEST(hosts_match_in_any_case_with_a_domain_on_either_side_and_once)

@@ -144,7 +144,7 @@ static void add_errors(struct buffer *out, const struct graph *graph, const stru
 		buffer_puts(out, "<td></td>");
 		return;
 	}
-	port_describe_counts(&counts, port);
+	port_describe_counts(&counts, graph, port);
 	if (counts.length)
 		buffer_printf(out, "<td class=\"prose\">%s", buffer_string(&counts));
 	else if (has_counts(port))

@@ -37,7 +37,7 @@ static void add_sensors(struct buffer *out, struct view sensors)
 {
 	if (!sensors.count)
 		return;
-	buffer_puts(out, "<dt>Temperatures</dt><dd>");
+	buffer_puts(out, "<dt>Sensors</dt><dd>");
 	FOR_EACH_ROW(switch_sensor_row, row, sensors) {
 		struct words text;
 
@@ -103,7 +103,7 @@ void add_physical_facts(struct buffer *out, const struct graph *graph,
 	add_sensors(out, node_rows(graph, &switch_sensor_table, node));
 	add_fans(out, node_rows(graph, &switch_fan_table, node));
 	if (gap)
-		page_field(out, "Physical layer not read in full", gap_words[gap->reason]);
+		page_field(out, "Not all read", gap_words[gap->reason]);
 }
 
 static void add_temperature(struct buffer *out, const struct module *module)
