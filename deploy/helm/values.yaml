@@ -137,6 +137,8 @@ prometheusRule:
   runbookBase: ""
   # More labels for every alert, such as {team: network}.
   alertLabels: {}
+  # Set this to false for a Prometheus before 2.42, or an Operator that lacks keep_firing_for.
+  keepFiring: true
 
 # A ConfigMap for each dashboard, for Grafana's sidecar.
 dashboards:

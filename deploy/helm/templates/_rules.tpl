@@ -58,6 +58,9 @@ group in place. The names of the thresholds are those of its records.
 {{- if and $rule.alert $values.alertLabels }}
 {{- $_ := set $rule "labels" (merge (dict) $rule.labels $values.alertLabels) }}
 {{- end }}
+{{- if eq (toString $values.keepFiring) "false" }}
+{{- $_ := unset $rule "keep_firing_for" }}
+{{- end }}
 {{- $rules = append $rules $rule }}
 {{- end }}
 {{- end }}

@@ -365,6 +365,16 @@ def test_rules_and_dashboards_arrive_unchanged(render):
 
 
 @pytest.mark.heavy
+def test_an_older_prometheus_gets_the_rules_without_keep_firing_for(render):
+    objects = render({"prometheusRule": {"enabled": True, "keepFiring": False}})
+    expected = shipped_rules()
+    removed = [rule.pop("keep_firing_for", None) for rule in expected]
+
+    assert any(removed)
+    assert rules_of(objects) == expected
+
+
+@pytest.mark.heavy
 def test_nothing_is_left_of_a_disabled_alert(render):
     objects = render({"prometheusRule": {"enabled": True, "disabled": ["RdmaCableErrors"]}})
 
@@ -440,6 +450,7 @@ def test_a_roce_site_gets_nothing_privileged_and_nothing_for_infiniband(render):
 def test_values_from_an_older_release_render_as_the_defaults_do(render):
     """`helm upgrade --reuse-values` leaves new values unset, as null does here."""
     rules = {"enabled": True, "thresholds": None, "runbookBase": None, "alertLabels": None}
+    rules["keepFiring"] = None
     unset = {role: dict.fromkeys(values) for role, values in OPTIONAL.items()}
 
     assert render({**unset, "infiniband": None, "prometheusRule": rules}) == render(
