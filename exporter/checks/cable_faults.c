@@ -21,6 +21,17 @@ bool port_is_miscabled(const struct graph_port *port)
 	return leads_astray(port) || (port->cable && leads_astray(port_far_end(port)));
 }
 
+struct rise port_error_rise(const struct graph *graph, const struct graph_port *port,
+			    enum cable_counter counter)
+{
+	struct rise rise = port_watched_rise(graph, port, counter);
+
+	if (counter < N_CABLE_ERRORS &&
+	    threshold_is_passed(cable_counter_names[counter], rise.amount, rise.seconds))
+		return rise;
+	return port_rise(graph, port, counter);
+}
+
 bool port_error_is_rising(const struct graph *graph, const struct graph_port *port,
 			  enum cable_counter counter)
 {
@@ -28,7 +39,7 @@ bool port_error_is_rising(const struct graph *graph, const struct graph_port *po
 
 	if (!port->steps.count)
 		return false;
-	rise = port_rise(graph, port, counter);
+	rise = port_error_rise(graph, port, counter);
 	return threshold_is_passed(cable_counter_names[counter], rise.amount, rise.seconds);
 }
 

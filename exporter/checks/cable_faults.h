@@ -29,6 +29,13 @@ const char *cable_fault_name(enum cable_fault fault);
 /* Whether the port has a link that the plan does not give it, or lacks one that went elsewhere. */
 bool port_is_miscabled(const struct graph_port *port);
 
+/*
+ * The rise by which a counter is judged. The state file lacks what was counted after it was saved,
+ * so its steps are left out where this program has itself seen an error pass its threshold.
+ */
+struct rise port_error_rise(const struct graph *graph, const struct graph_port *port,
+			    enum cable_counter counter);
+
 /* Whether this error has risen past its threshold at this end. */
 bool port_error_is_rising(const struct graph *graph, const struct graph_port *port,
 			  enum cable_counter counter);

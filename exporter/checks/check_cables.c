@@ -184,7 +184,7 @@ static bool list_rising_errors(struct buffer *out, const struct graph *graph,
 		struct rise rise;
 
 		if (port_error_is_rising(graph, port, counter))
-			rise = port_rise(graph, port, counter);
+			rise = port_error_rise(graph, port, counter);
 		else if (counter == CABLE_SYMBOL_ERRORS && excess.rise.amount)
 			rise = excess.rise;
 		else

@@ -106,8 +106,8 @@ static void judge_pauses(struct inspection *inspection, const struct ethernet_ro
 	struct pause received = longest_pause(inspection, interface, "received_pause_microseconds");
 	struct pause sent = longest_pause(inspection, interface, "transmitted_pause_microseconds");
 	struct rise storms = rise_of(inspection, &ethernet_table, interface, "pause_storms");
-	bool is_stopped = received.fraction > MOST_PAUSED,
-	     is_stopping = sent.fraction > MOST_PAUSED;
+	bool is_stopped = received.row && received.fraction > MOST_PAUSED;
+	bool is_stopping = sent.row && sent.fraction > MOST_PAUSED;
 	bool holds = is_stopped || is_stopping || storms.amount;
 	struct finding_row *finding;
 

@@ -16,8 +16,8 @@ int64_t cable_counter_window(enum cable_counter counter)
 }
 
 /* The time is what has been watched of the window, or more if sweeps are further apart. */
-struct rise port_rise(const struct graph *graph, const struct graph_port *port,
-		      enum cable_counter counter)
+static struct rise rise_since(const struct graph *graph, const struct graph_port *port,
+			      enum cable_counter counter, uint64_t oldest)
 {
 	double now = reading_quantity(graph->outlook->swept_at) / 1000;
 	double window = (double)cable_counter_window(counter) / SECOND;
@@ -28,7 +28,7 @@ struct rise port_rise(const struct graph *graph, const struct graph_port *port,
 	FOR_EACH_ROW(cable_step_row, step, port->steps) {
 		double age = now - reading_quantity(step->from) / 1000;
 
-		if (step->counter != counter)
+		if (step->counter != counter || step->from.value < oldest)
 			continue;
 		if (__builtin_add_overflow(rise.amount, step->amount.value, &rise.amount))
 			rise.amount = UINT64_MAX;
@@ -38,6 +38,18 @@ struct rise port_rise(const struct graph *graph, const struct graph_port *port,
 	if (rise.seconds < 0)
 		rise.seconds = 0;
 	return rise;
+}
+
+struct rise port_rise(const struct graph *graph, const struct graph_port *port,
+		      enum cable_counter counter)
+{
+	return rise_since(graph, port, counter, 0);
+}
+
+struct rise port_watched_rise(const struct graph *graph, const struct graph_port *port,
+			      enum cable_counter counter)
+{
+	return rise_since(graph, port, counter, graph->outlook->watched_since.value);
 }
 
 struct rise cable_drops(const struct graph *graph, const struct cable *cable)

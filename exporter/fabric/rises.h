@@ -12,6 +12,10 @@ int64_t cable_counter_window(enum cable_counter counter);
 struct rise port_rise(const struct graph *graph, const struct graph_port *port,
 		      enum cable_counter counter);
 
+/* The same without the steps that came from the state file. */
+struct rise port_watched_rise(const struct graph *graph, const struct graph_port *port,
+			      enum cable_counter counter);
+
 /* Both ends count a drop, and a sweep may see it too, so this is the largest of those counts. */
 struct rise cable_drops(const struct graph *graph, const struct cable *cable);
 

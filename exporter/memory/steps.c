@@ -19,7 +19,7 @@ struct comparison {
 	const struct graph_port *new;
 	const struct graph_counter_row *counters; /* NULL if this sweep has not read them */
 	const struct baseline *baseline;	  /* may be NULL */
-	uint64_t now, last_sweep;
+	uint64_t now, last_sweep, watched_since;
 	bool is_interrupted; /* its link is not up, or either end has counted a drop */
 };
 
@@ -46,6 +46,19 @@ static struct cable_step_row *keep_steps(struct rows *rows, const struct compari
 	return kept;
 }
 
+/* Whether a rise that began at `since` is kept as part of this step. */
+static bool can_join(const struct comparison *port, const struct cable_step_row *step,
+		     uint64_t since)
+{
+	if (since <= step->from.value)
+		return true;
+
+	/* That step is from the state file, and nobody watched the time after it. */
+	if (step->from.value < port->watched_since)
+		return false;
+	return port->now - step->from.value <= window_of(step->counter) / STEPS_IN_WINDOW;
+}
+
 static void add_rise(struct rows *rows, const struct comparison *port, enum cable_counter counter,
 		     uint64_t amount, uint64_t since)
 {
@@ -53,8 +66,7 @@ static void add_rise(struct rows *rows, const struct comparison *port, enum cabl
 
 	if (!amount)
 		return;
-	if (!step || (since > step->from.value &&
-		      port->now - step->from.value > window_of(counter) / STEPS_IN_WINDOW)) {
+	if (!step || !can_join(port, step, since)) {
 		step = rows_add(rows, &cable_step_table);
 		step->node_guid = port->new->node->guid;
 		step->port = port->new->number;
@@ -90,8 +102,7 @@ static bool was_cleared(const struct comparison *port, enum cable_counter counte
 	if (!port->old)
 		return false;
 
-	/* The state file has no baselines, but a counter cannot have risen by more than it reads.
-	 */
+	/* The state file has no baselines, but no counter has risen by more than it reads. */
 	if (counter == CABLE_SYMBOL_ERRORS &&
 	    steps_exceed(port->old, CABLE_SYMBOLS_125_MINUTES, count))
 		return true;
@@ -245,6 +256,7 @@ void steps_advance(struct snapshot *after, const struct snapshot *before,
 			.counters = each->counters,
 			.now = now,
 			.last_sweep = old->outlook->swept_at.value,
+			.watched_since = new->outlook->watched_since.value,
 		};
 
 		if (!is_followed(each))

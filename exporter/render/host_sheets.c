@@ -148,7 +148,7 @@ static void errors_cell(struct sheet *sheet, const struct host_scope *scope,
 	}
 	for (int counter = 0; counter <= CABLE_DISCARDS; counter++) {
 		struct reading count = port_count(scope->graph, port, counter);
-		struct rise rise = port_rise(scope->graph, port, counter);
+		struct rise rise = port_error_rise(scope->graph, port, counter);
 
 		if (reading_is(count, 0))
 			continue;

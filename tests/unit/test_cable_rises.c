@@ -133,3 +133,19 @@ TEST(counters_that_were_cleared_while_the_server_was_stopped_have_not_risen)
 	assert_all_rose_by(0);
 	ck_assert_str_eq(site_faults(), "");
 }
+
+/* Nobody knows what was counted between the save and the start, so that time dilutes no rate. */
+TEST_TIMES(an_old_step_in_the_state_file_hides_no_new_rise, 2)
+{
+	host_config.state_directory = scratch_root();
+	site_build();
+	site_count("leaf2", 3, CABLE_RECEIVE_ERRORS, 1);
+	site_sweep();
+	site_wait(_i * 3 * MINUTE);
+	site_restart();
+	site_count("leaf2", 3, CABLE_RECEIVE_ERRORS, 1000);
+	site_sweep();
+	site_count("leaf2", 3, CABLE_RECEIVE_ERRORS, 1060);
+	site_sweep();
+	assert_contains(site_faults(), "port_rcv_errors by 60 in 30 s");
+}

@@ -116,7 +116,7 @@ static void add_far_end(struct buffer *out, const struct graph_port *port)
 static void add_rises(struct buffer *out, const struct graph *graph, const struct graph_port *port)
 {
 	for (int counter = 0; counter <= CABLE_DROPS; counter++) {
-		struct rise rise = port_rise(graph, port, counter);
+		struct rise rise = port_error_rise(graph, port, counter);
 
 		if (rise.amount)
 			buffer_printf(out, "<br><b>%s rose by %s</b>", cable_counter_names[counter],
