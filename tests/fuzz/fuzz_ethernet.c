@@ -15,8 +15,10 @@ static void dispatch(struct input input, netlink_handler handler, void *data)
 
 static void check_count(struct input input, struct reading count)
 {
+	uint64_t value = count.value;
+
 	if (reading_known(count))
-		assert(memmem(input.data, input.size, &count.value, sizeof(count.value)));
+		assert(memmem(input.data, input.size, &value, sizeof(value)));
 }
 
 static void check_link(struct input input)
