@@ -32,10 +32,15 @@ bool is_firmware_wait(const char *name)
 
 bool is_network_lock_wait(const char *name)
 {
-	/* The lock's own functions are often left out, and then it is their caller that shows. */
+	/*
+	 * The lock's own functions are often left out, and then it is their caller that shows:
+	 * dev_ioctl before Linux 5.16, and dev_ethtool since. Those of genl are waits for generic
+	 * netlink's own locks, which a call about any other device can hold.
+	 */
 	static const char *const callers[] = {
-		"dev_ethtool",	      "ethnl_default_doit", "genl_rcv_msg",   "netlink_dump",
-		"netlink_dump_start", "ib_get_eth_speed",   "rxe_query_port",
+		"dev_ioctl",	    "dev_ethtool",    "ethnl_default_doit", "genl_rcv",
+		"genl_lock",	    "genl_rcv_msg",   "netlink_dump",	    "netlink_dump_start",
+		"ib_get_eth_speed", "rxe_query_port",
 	};
 
 	name += strspn(name, "_");

@@ -168,6 +168,8 @@ TEST(a_wait_for_the_lock_is_told_from_a_wait_in_a_driver)
 	ck_assert(is_network_lock_wait("rtnetlink_rcv_msg"));
 	ck_assert(is_network_lock_wait("__netlink_dump_start"));
 	ck_assert(is_network_lock_wait("ib_get_eth_speed.part.0"));
+	ck_assert(is_network_lock_wait("dev_ioctl"));
+	ck_assert(is_network_lock_wait("genl_rcv"));
 	ck_assert(!is_network_lock_wait("cmd_exec"));
 	ck_assert(!is_network_lock_wait("msleep"));
 }
