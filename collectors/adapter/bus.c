@@ -19,14 +19,6 @@ enum pci_class {
 	CLASS_ACCELERATOR = 0x1200,
 };
 
-enum pci_vendor {
-	VENDOR_AMD = 0x1002,
-	VENDOR_NVIDIA = 0x10de,
-	VENDOR_MELLANOX = 0x15b3,
-	VENDOR_AMAZON = 0x1d0f,
-	VENDOR_INTEL = 0x8086,
-};
-
 /* Amazon's device ids from here to 0xefaf are EFA. */
 #define FIRST_EFA_ID 0xefa0
 

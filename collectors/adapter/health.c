@@ -2,6 +2,7 @@
 
 #include <limits.h>
 
+#include "access/netlink/netlink.h"
 #include "access/sysfs/live.h"
 #include "rows/adapter.h"
 #include "text.h"
@@ -78,10 +79,10 @@ void health_collect(struct context *context, struct output *output)
 	struct buffer reporters = { 0 };
 	int error = devlink_reporters_read(&reporters);
 
-	if (error)
+	if (!error)
+		health_add_rows(context, &reporters, output);
+	else if (!netlink_note_refusal(output, error))
 		output_failure(output, "cannot read devlink's health reporters: %s",
 			       strerror(-error));
-	else
-		health_add_rows(context, &reporters, output);
 	buffer_free(&reporters);
 }

@@ -3,6 +3,7 @@
 
 #include "access/ethtool/link.h"
 #include "access/netlink/dcb.h"
+#include "access/netlink/netlink.h"
 #include "access/sysfs/physical_interfaces.h"
 #include "ethernet/down_reason.h"
 #include "ethernet/names.h"
@@ -122,7 +123,7 @@ static void read_counters_and_link(struct job *job)
 		wanted = gaps_in(&job->sample.interface);
 	link_error = ethtool_link_read(job->interface->name, &wanted, &link);
 	take_link(&job->sample, &link);
-	if (link_error)
+	if (link_error && !netlink_note_refusal(job->output, link_error))
 		fail(job, "link settings", link_error);
 
 	/* A port that was reset, and has had no link since, has truly counted nothing. */
@@ -139,7 +140,8 @@ static void read_dcb(struct job *job)
 	int error = dcb_read(job->interface->name, &settings);
 
 	if (error) {
-		fail(job, "DCB settings", error);
+		if (!netlink_note_refusal(job->output, error))
+			fail(job, "DCB settings", error);
 		return;
 	}
 	row->pfc_mask = settings.pfc_mask;
@@ -231,6 +233,20 @@ static void collect(struct context *context, const struct target *target, struct
 	buffer_free(&interfaces);
 }
 
+/* A server that lacks the host's network, and was not asked for these series, raises no alert. */
+static void list(struct context *context, struct output *output)
+{
+	const struct config *config = context->config;
+	bool is_required = config->diagnosing ||
+			   (config->asked_for & collector_bit(collector_find("ethernet")));
+
+	physical_interfaces_list(context, output);
+	if (output->outcome.unavailable[0] && !is_required) {
+		output_clear(output);
+		output_blind_spot(output, BLIND_NETWORK_NAMESPACE);
+	}
+}
+
 const struct collector ethernet_collector = {
 	.name = "ethernet",
 	.summary = "Pause, errors, FEC and PFC settings of physical Ethernet ports",
@@ -239,6 +255,6 @@ const struct collector ethernet_collector = {
 	.interval = 30 * SECOND,
 	.timeout = 10 * SECOND,
 	.tables = { &ethernet_table, &priority_table },
-	.list = physical_interfaces_list,
+	.list = list,
 	.collect = collect,
 };

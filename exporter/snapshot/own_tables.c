@@ -112,21 +112,22 @@ static const char *const blind_spot_names[] = {
 	[BLIND_NO_PRIVILEGE] = "no_privilege",
 	[BLIND_PID_NAMESPACE] = "pid_namespace",
 	[BLIND_CGROUP_NAMESPACE] = "cgroup_namespace",
+	[BLIND_NETWORK_NAMESPACE] = "network_namespace",
 	NULL,
 };
 
 static const struct label blind_spot_keys[] = {
 	{ COLLECTOR_LABEL(blind_spot_row) },
 	{ LABEL("reason", LABEL_ENUM, blind_spot_row, reason), .names = blind_spot_names,
-	  .help = "no_privilege, pid_namespace or cgroup_namespace." },
+	  .help = "no_privilege, pid_namespace, cgroup_namespace or network_namespace." },
 	{ 0 },
 };
 
 static const struct column blind_spot_columns[] = {
 	{ GAUGE("blind_spot", blind_spot_row, blind),
 	  .help = "1 while a collector works but may miss things: stuck tasks for no_privilege, "
-		  "other containers' processes for pid_namespace, and cgroup limits for "
-		  "cgroup_namespace." },
+		  "other containers' processes for pid_namespace, cgroup limits for "
+		  "cgroup_namespace, and Ethernet interfaces for network_namespace." },
 	{ 0 },
 };
 

@@ -26,6 +26,8 @@ target_link_libraries(stuck_task PRIVATE ibverbs pthread)
 add_executable(ucma_hang ucma_hang.c)
 target_link_libraries(ucma_hang PRIVATE pthread)
 
+add_executable(without_netlink without_netlink.c)
+
 add_library(narrow_links MODULE narrow_links.c)
 set_target_properties(narrow_links PROPERTIES PREFIX "")
 target_link_libraries(narrow_links PRIVATE ibumad ${CMAKE_DL_LIBS})

@@ -122,6 +122,22 @@ TEST(virtual_and_scalable_functions_and_infiniband_ports_have_none)
 	ck_assert_str_eq(chosen_for("ib"), "");
 }
 
+TEST(a_guest_knows_an_mlx5_virtual_function_by_its_pci_id)
+{
+	add_interface("eth0", "function");
+	add_device("mlx5_0", "function", "eth0");
+	scratch_write("0x15b3\n", "function/vendor");
+	scratch_write("0x101e\n", "function/device");
+	ck_assert_str_eq(chosen_for("mlx5_0"), "");
+
+	/* A whole ConnectX-6 Dx that was passed through, and another vendor's card. */
+	scratch_write("0x101d\n", "function/device");
+	ck_assert_str_eq(chosen_for("mlx5_0"), "1:eth0");
+	scratch_write("0x8086\n", "function/vendor");
+	scratch_write("0x101e\n", "function/device");
+	ck_assert_str_eq(chosen_for("mlx5_0"), "1:eth0");
+}
+
 TEST(soft_roce_on_a_virtual_function_or_a_representor_has_none)
 {
 	add_interface("eth0", "vf0");

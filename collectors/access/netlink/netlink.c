@@ -92,6 +92,18 @@ int netlink_ask(int protocol, struct nlmsghdr *request, netlink_handler handler,
 	return error;
 }
 
+bool netlink_note_refusal(struct output *output, int error)
+{
+	if (error != -EAFNOSUPPORT && error != -EPROTONOSUPPORT && error != -EPERM &&
+	    error != -EACCES)
+		return false;
+	output_unavailable(
+		output, "no_netlink",
+		"netlink is refused (%s), so some series are missing; allow AF_NETLINK sockets",
+		strerror(-error));
+	return true;
+}
+
 int netlink_attributes(const void *bytes, size_t length, const struct netlink_policy *policy,
 		       const struct nlattr **found)
 {

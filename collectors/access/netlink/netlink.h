@@ -4,6 +4,7 @@
 
 #include <libmnl/libmnl.h>
 
+#include "collector.h"
 #include "util.h"
 
 #define NETLINK_REQUEST_SIZE 256
@@ -19,6 +20,9 @@ struct nlmsghdr *netlink_request(void *space, uint16_t type, bool dump);
  * open RDMA one pins ib_core, and would make a driver restart fail.
  */
 int netlink_ask(int protocol, struct nlmsghdr *request, netlink_handler handler, void *data);
+
+/* If the error is a sandbox's refusal of netlink, says that in the output and returns true. */
+bool netlink_note_refusal(struct output *output, int error);
 
 /* Walks one datagram. Returns 1 if more are to come, 0 at the end, or a negative errno. */
 int netlink_dispatch(const void *bytes, size_t length, unsigned int sequence,

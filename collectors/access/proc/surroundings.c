@@ -1,8 +1,10 @@
 #include "access/proc/surroundings.h"
 
+#include <limits.h>
 #include <linux/capability.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 
 #include "access/proc/thread.h"
 #include "access/sysfs/files.h"
@@ -17,6 +19,18 @@ bool sees_host_processes(const struct config *config)
 	struct thread_status second;
 
 	return thread_read_status(config, 2, &second) && text_equal(second.name, "kthreadd");
+}
+
+/* Each namespace has a net/dev of its own. Unlike the link ns/net, it needs no privilege. */
+bool has_host_network(const struct config *config)
+{
+	char path[PATH_MAX];
+	struct stat host, own;
+
+	TEXT_FORMAT(path, "%s/2/net/dev", config->procfs);
+	if (!sees_host_processes(config) || stat(path, &host) || stat("/proc/self/net/dev", &own))
+		return false;
+	return host.st_ino == own.st_ino;
 }
 
 /* Writes the device and the directory of it that a process has at `place`, or "" if none. */

@@ -15,6 +15,9 @@
 /* Whether --path.procfs shows the host's processes, rather than one container's. */
 bool sees_host_processes(const struct config *config);
 
+/* Whether this process is in the host's network namespace. False too if it cannot tell. */
+bool has_host_network(const struct config *config);
+
 bool is_in_own_container(const struct config *config);
 
 /* Whether /dev/infiniband is the applications', and belongs to the sysfs that is being read. */

@@ -4,6 +4,14 @@
 
 #include "rows/port.h"
 
+enum pci_vendor {
+	VENDOR_AMD = 0x1002,
+	VENDOR_NVIDIA = 0x10de,
+	VENDOR_MELLANOX = 0x15b3,
+	VENDOR_AMAZON = 0x1d0f,
+	VENDOR_INTEL = 0x8086,
+};
+
 /*
  * Fills the fields that hold for the device's life, but for the "management" function, which takes
  * identity_is_management(). The kernel answers from memory. Returns how many reads failed.

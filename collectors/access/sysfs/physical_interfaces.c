@@ -8,6 +8,8 @@
 #include <unistd.h>
 
 #include "access/ethtool/statistics.h"
+#include "access/proc/surroundings.h"
+#include "access/sysfs/identity.h"
 #include "access/sysfs/interface.h"
 #include "access/sysfs/live.h"
 #include "access/sysfs/parse.h"
@@ -57,6 +59,26 @@ static bool has_port_name(const struct search *search, const char *name, const c
 	return fnmatch(pattern, port_name, 0) == 0;
 }
 
+/*
+ * A guest has no link to the physical function. mlx5 lists the port's counters there all the same,
+ * and leaves them at zero. These are the virtual functions in its table of PCI IDs.
+ */
+static bool is_mlx5_virtual_function(const struct search *search, const char *name)
+{
+	static const uint16_t ids[] = { 0x1012, 0x1014, 0x1016, 0x1018,
+					0x101a, 0x101c, 0x101e, 0xa2d3 };
+	struct reading vendor =
+		file_value(parse_hex, "%s/class/net/%s/device/vendor", search->sysfs, name);
+	struct reading id =
+		file_value(parse_hex, "%s/class/net/%s/device/device", search->sysfs, name);
+
+	for (size_t i = 0; i < ARRAY_SIZE(ids); i++) {
+		if (reading_is(vendor, VENDOR_MELLANOX) && reading_is(id, ids[i]))
+			return true;
+	}
+	return false;
+}
+
 static bool is_physical(const struct search *search, const char *name)
 {
 	struct reading link = number_of(search->sysfs, name, "iflink");
@@ -68,7 +90,7 @@ static bool is_physical(const struct search *search, const char *name)
 	    !reading_is(number_of(search->sysfs, name, "ifindex"), link.value))
 		return false;
 	if (has_file(search, name, "bridge") || has_file(search, name, "device/physfn") ||
-	    has_file(search, name, "device/sfnum"))
+	    has_file(search, name, "device/sfnum") || is_mlx5_virtual_function(search, name))
 		return false;
 	return !has_port_name(search, name, "*pf[0-9]*");
 }
@@ -306,8 +328,8 @@ void physical_interfaces_list(struct context *context, struct output *output)
 	}
 	buffer_free(&interfaces);
 
-	/* If only some are elsewhere, they were given to pods, and nothing is amiss. */
-	if (elsewhere && !output->targets.length)
+	/* If only some are elsewhere, or this is the host, they were given to pods. */
+	if (elsewhere && !output->targets.length && !has_host_network(context->config))
 		output_unavailable(output, "network_namespace",
 				   "the Ethernet interface of %s is not in this network namespace; "
 				   "give a container the host's network",

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 
 from harness.doctor import Diagnosis
 from harness.kernel_modules import DEBUGFS
+from harness.paths import RIGS
 from harness.processes import Process
 from harness.soft_roce import PATIENT, shell
 
@@ -48,6 +49,12 @@ def test_the_counts_are_devlinks_and_need_no_privilege(exporter, hcas):
         "fake0": "warning", "fake1": "info",
     }
     assert "reporter fw_fatal: errors 3, recoveries 2" in str(findings[0]["evidence"])
+
+
+def test_a_sandbox_without_netlink_is_no_failure(exporter, hcas):
+    metrics = exporter.dump(*ALONE, *PATIENT, prefix=[RIGS / "without_netlink"])
+    assert metrics.by("rdma_exporter_collector_unavailable", "reason") == {"no_netlink": 1}
+    assert {one.value for one in metrics.select("rdma_exporter_collector_success")} == {1}
 
 
 @contextmanager

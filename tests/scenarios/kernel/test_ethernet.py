@@ -13,6 +13,7 @@ from harness.driver_statistics import (
     COUNTERS, MEANINGS, expected_series, invented, shown_by_ethtool,
 )
 from harness.fake_nic import OPERATIONS, Cards
+from harness.paths import RIGS
 from harness.soft_roce import PATIENT, shell
 from harness.waiting import DEADLINE, eventually, wait_until
 
@@ -214,3 +215,34 @@ def test_a_namesake_of_the_interface_is_never_asked(cards_of, exporter, tmp_path
     result = exporter.run("dump", *ALONE, prefix=["unshare", "-n", "sh", "-c", add_namesake, "-"])
     assert f'{UNAVAILABLE}{{collector="ethernet",reason="network_namespace"}} 1' in result.stdout
     assert "is not in this network namespace" in result.stderr
+
+
+def test_a_container_without_the_hosts_network_raises_no_alert_by_default(cards_of, exporter):
+    cards_of("mlx5_core")
+    slow_ones = "port", "netdev", "resource", "connection", "task", "address", "adapter", "sm"
+    flags = [f"--no-collector.{name}" for name in slow_ones]
+    result = exporter.run("dump", *flags, *PATIENT, prefix=["unshare", "-n"])
+    assert 'blind_spot{collector="ethernet",reason="network_namespace"} 1' in result.stdout
+    assert f'{UNAVAILABLE}{{collector="ethernet"' not in result.stdout
+    assert "ethernet" not in result.stderr
+
+
+def test_a_sandbox_without_netlink_leaves_the_drivers_statistics(cards_of, exporter):
+    (card,) = cards_of("mlx5_core")
+    card.set_statistics({"rx_crc_errors_phy": 7})
+    metrics = exporter.dump(*ALONE, prefix=[RIGS / "without_netlink"])
+    assert metrics.value(ERRORS, device="rxe0", type="crc") == 7
+    assert metrics.by(UNAVAILABLE, "reason") == {"no_netlink": 1}
+    assert {one.value for one in metrics.select("rdma_exporter_collector_success")} == {1}
+
+
+def test_a_host_that_has_lent_its_only_interface_to_a_pod_lacks_nothing(exporter, tmp_path):
+    """Soft-RoCE ends when its interface moves, so this adapter is invented."""
+    port = tmp_path / "class/infiniband/mlx5_0/ports/1"
+    (port / "gid_attrs/ndevs").mkdir(parents=True)
+    (port / "gid_attrs/ndevs/0").write_text("net1\n")
+    (port / "link_layer").write_text("Ethernet\n")
+    (tmp_path / "class/net").symlink_to("/sys/class/net")
+    flags = [*ALONE, f"--path.sysfs={tmp_path}"]
+    assert not exporter.dump(*flags).select(UNAVAILABLE)
+    assert "network_namespace" in exporter.run("dump", *flags, prefix=["unshare", "-n"]).stdout
