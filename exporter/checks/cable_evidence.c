@@ -18,8 +18,7 @@ static void cite_module_faults(struct finding_row *finding, const struct graph_p
 void cite_cable_parts(struct finding_row *finding, const struct graph *graph,
 		      const struct cable *cable)
 {
-	const struct graph_port *ends[] = { cable_bottom(cable),
-					    port_far_end(cable_bottom(cable)) };
+	const struct graph_port *ends[] = { cable_bottom(cable), cable_top(cable) };
 	const struct module *modules[] = { port_module(graph, ends[0]),
 					   port_module(graph, ends[1]) };
 	bool is_one_piece = modules[0] && modules[1] && modules_are_one(modules[0], modules[1]);

@@ -213,8 +213,7 @@ static void cite_error_ratio(struct finding_row *finding, const struct graph *gr
 
 static void report_rising_errors(struct inspection *inspection, const struct cable *cable)
 {
-	const struct graph_port *ends[] = { cable_bottom(cable),
-					    port_far_end(cable_bottom(cable)) };
+	const struct graph_port *ends[] = { cable_bottom(cable), cable_top(cable) };
 	struct finding_row *finding = cable_finding(inspection, SEVERITY_WARNING, cable);
 	struct buffer rises = { 0 };
 	bool was_watched = false;

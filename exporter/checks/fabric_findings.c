@@ -33,7 +33,7 @@ struct finding_row *cable_finding(struct inspection *inspection, enum severity s
 	TEXT_COPY(finding->subnet, cable_subnet(cable));
 	TEXT_COPY(finding->subject, port_subject(cable->ends[0]).text);
 	TEXT_COPY(finding->where, CABLE_WORDS(cable));
-	say_if_out_of_sight(finding, port_far_end(cable_bottom(cable))->node);
+	say_if_out_of_sight(finding, cable_top(cable)->node);
 	return finding;
 }
 
@@ -66,8 +66,7 @@ void ration_close(struct inspection *inspection, const struct ration *ration, co
 
 void cite_counts(struct finding_row *finding, const struct graph *graph, const struct cable *cable)
 {
-	const struct graph_port *bottom = cable_bottom(cable);
-	const struct graph_port *ends[] = { bottom, cable->ends[cable->ends[0] == bottom] };
+	const struct graph_port *ends[] = { cable_bottom(cable), cable_top(cable) };
 	struct buffer counts = { 0 };
 
 	for (size_t i = 0; i < ARRAY_SIZE(ends); i++) {

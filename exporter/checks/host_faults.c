@@ -94,7 +94,7 @@ void report_faulty_cable(struct host_scope *scope, const struct cable *cable,
 
 	SUMMARY(finding, "The cable from %s %s.", CABLE_WORDS(cable), kinds[fault].predicate);
 	cite_end(finding, scope->graph, cable_bottom(cable));
-	cite_end(finding, scope->graph, port_far_end(cable_bottom(cable)));
+	cite_end(finding, scope->graph, cable_top(cable));
 	ADVICE(finding, "%s", kinds[fault].advice);
 }
 
@@ -118,7 +118,7 @@ void report_inactive_cable(struct host_scope *scope, const struct cable *cable)
 
 	SUMMARY(finding, "The cable from %s has a link, but is not active.", CABLE_WORDS(cable));
 	cite_end(finding, scope->graph, cable_bottom(cable));
-	cite_end(finding, scope->graph, port_far_end(cable_bottom(cable)));
+	cite_end(finding, scope->graph, cable_top(cable));
 	TEXT_COPY(finding->symptom, SLOW_JOBS);
 	ADVICE(finding, "If it stays so, see what the subnet manager's log (opensm.log) says of "
 			"these ports.");

@@ -153,6 +153,11 @@ bool cable_is_active(const struct cable *cable);
 /* The end that is nearer to the hosts. Sentences about a cable start from it. */
 struct graph_port *cable_bottom(const struct cable *cable);
 
+static inline struct graph_port *cable_top(const struct cable *cable)
+{
+	return cable->ends[cable->ends[0] == cable_bottom(cable)];
+}
+
 /* A dual-port adapter can be on two subnets, so a switch at either end has the say. */
 const char *cable_subnet(const struct cable *cable);
 
