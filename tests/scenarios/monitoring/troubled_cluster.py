@@ -121,6 +121,10 @@ class Cluster:
             for name in ("SymbolErrorCounter", "LinkDownedCounter", "PortXmitWait")
             for leaf, port in (("leaf0001", 3), ("leaf0001", 5), ("leaf0002", 1))
         ))
+        # Those cables' alerts are for flapping, so one more has errors alone.
+        self.fabric.console(
+            f'PerformanceSet "leaf0004"[7] PortCounters.LocalLinkIntegrityErrors={min(count, 14)}'
+        )
         self._layer.add(f"{guid('leaf0001')} 3 fec-counters uncorrectable_blocks={count}")
         for port in self.ports[0], self.ports[2]:
             for path in port.path.glob("*counters/*"):

@@ -5,7 +5,7 @@ import signal
 import pytest
 from harness.fabric import GET, fat_tree, guid
 from harness.prometheus import promtool_problems
-from harness.waiting import eventually, wait_until
+from harness.waiting import DEADLINE, eventually, wait_until
 
 WALK = ["--collector.disable-defaults", "--collector.sm", "--collector.sm.method=walk"]
 EACH_SECOND = "--collector.sm.interval=1s"
@@ -36,7 +36,7 @@ Switch 4 "leaf0002"
 """
 
 
-def wait_for_census(server, observed, masters, orphans=None):
+def wait_for_census(server, observed, masters, orphans=None, timeout=DEADLINE):
     """orphans says whether there are any; None leaves that open."""
 
     def check(metrics):
@@ -45,7 +45,7 @@ def wait_for_census(server, observed, masters, orphans=None):
         assert metrics.value("rdma_sm_census_complete") == 1
         assert orphans in (None, metrics.value("rdma_sm_orphaned_ports", method="walk") > 0)
 
-    return server.eventually(check)
+    return server.eventually(check, timeout)
 
 
 @pytest.mark.sanitized
@@ -72,17 +72,23 @@ def test_one_process_sees_managers_and_rogues_come_and_go(exporter, fabric):
     for key in "badc0de", str(0xBADC0DE1), str(0xBADC0DE2):
         assert key not in (metrics.text + server.output).lower()
 
-    rogue_lid = metrics.labels("rdma_sm_info", sm_guid=guid("host0024", 1))["sm_lid"]
+    master_lid = int(metrics.labels("rdma_sm_info", sm_guid=first)["sm_lid"])
+    spare_hosts = (f"host{number:04}" for number in range(22, 10, -1))
 
-    # The ports belong to whichever master swept last, and another may sweep after the rogue.
+    # The ports belong to whichever master swept last, and the real one may sweep after the rogue.
     def take_the_ports():
-        rogues[1].sweep()
-        wait_until(lambda: fabric.sm_lid(OBSERVER) == int(rogue_lid), "the rogue's LID", timeout=5)
+        rogues[-1].sweep()
+        wait_until(lambda: fabric.sm_lid(OBSERVER) != master_lid, "a rogue's LID", timeout=5)
 
-    eventually(take_the_ports)
-    for rogue in rogues:
-        rogue.stop()
-    wait_for_census(server, observed=2, masters=1, orphans=True)
+    def leave_orphans():
+        if not rogues:
+            rogues.append(fabric.start_sm(next(spare_hosts), priority=15, key=0xBADC0DE2))
+        eventually(take_the_ports)
+        while rogues:
+            rogues.pop().stop()
+        wait_for_census(server, observed=2, masters=1, orphans=True, timeout=15)
+
+    eventually(leave_orphans)
 
     master.sweep()
     wait_for_census(server, observed=2, masters=1, orphans=False)
